@@ -1,0 +1,102 @@
+"""What the stages hand to each other. Each type has a twin in `pri_msgs`, field for field.
+
+Primaries are indices into `Body.primaries`. A feature is `cell * channels + channel`. Arrays are
+flat and are never changed once sent. Positions are in the learned plane: the agent is at the
+origin and its commonest straight move is one unit along x.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float64]
+
+NO_PRIMARY = -1
+NO_INTS: Ints = np.zeros(0, np.int32)
+NO_FLOATS: Floats = np.zeros(0)
+
+
+class Intended(NamedTuple):
+    """The interaction that the agent tries next."""
+
+    cycle: int  # the cycle about to be lived; a life's first is 1
+    primary: int
+    sequence: Ints  # all that it means to do, starting with `primary`
+    reason: str
+    learning: bool
+
+
+class Enacted(NamedTuple):
+    """What came of one cycle."""
+
+    cycle: int
+    intended: int  # NO_PRIMARY under teleoperation
+    primary: int
+    sighted: bool  # whether this primary gave a view at all
+    seen: Ints  # the features that were on, ascending
+    unknown: Ints  # the cells that the sensor could not judge, ascending
+    learning: bool
+    displaced: bool  # the agent was put somewhere else before this cycle
+
+
+def awakening(cycle: int) -> Enacted:
+    """The message that lives no cycle: an agent of this age finds itself in an unknown place."""
+    return Enacted(cycle, NO_PRIMARY, NO_PRIMARY, False, NO_INTS, NO_INTS, False, True)
+
+
+class SignatureModel(NamedTuple):
+    """The learned signatures (mechanism M1)."""
+
+    version: int = 0  # the cycle at which it was fitted
+    # Signatures of primaries: `feature` being on brings `primary` about with this probability.
+    primary: Ints = NO_INTS
+    feature: Ints = NO_INTS
+    strength: Floats = NO_FLOATS
+    # Signatures of visual interactions: what `source` shows, `cell` shows after `move`.
+    move: Ints = NO_INTS  # a primary, or NO_PRIMARY for cells that are on in the same view
+    cell: Ints = NO_INTS
+    source: Ints = NO_INTS
+    score: Floats = NO_FLOATS
+
+
+class Prediction(NamedTuple):
+    """A cycle, and what the signatures expect of the next from the view alone."""
+
+    enacted: Enacted
+    version: int  # of the SignatureModel
+    certitudes: Floats  # for each primary, -1 (will fail) to 1 (will succeed)
+
+
+class SpaceModel(NamedTuple):
+    """The learned geometry (mechanism M2). Its arrays are empty until one is found."""
+
+    version: int = 0  # the cycle at which it was fitted
+    cell_x: Floats = NO_FLOATS  # NaN for a cell that could not be placed
+    cell_y: Floats = NO_FLOATS
+    # Where each primary takes the agent, in the frame that it starts from.
+    move_x: Floats = NO_FLOATS
+    move_y: Floats = NO_FLOATS
+    move_turn: Floats = NO_FLOATS  # radians
+
+
+class Affordance(NamedTuple):
+    """An interaction that something remembered affords, and the way there."""
+
+    primary: int
+    sequence: Ints
+    certitude: float
+
+
+class Surroundings(NamedTuple):
+    """What the agent remembers around itself after a cycle."""
+
+    cycle: int
+    primary: int  # the one just enacted, or NO_PRIMARY on awakening
+    version: int  # of the SpaceModel
+    certitudes: Floats  # for each primary, from what is seen and remembered
+    x: Floats
+    y: Floats
+    channel: Ints
+    affordances: tuple[Affordance, ...]

@@ -1,0 +1,1 @@
+"""Simulated worlds and bodies. The learner never imports this package."""

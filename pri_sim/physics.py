@@ -1,0 +1,130 @@
+"""The compiled core of the embedded world: contact and sight among tiles and discs."""
+
+import math
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from pri_agent.messages import Floats, Ints
+from pri_sim.plans import EMPTY
+
+Tiles = NDArray[np.int8]
+
+
+@njit(cache=True)
+def solid_near(tiles: Tiles, x: float, y: float, radius: float) -> int:
+    """The kind of a solid tile that a disc overlaps, or EMPTY."""
+    height, width = tiles.shape
+    for row in range(max(0, int(y - radius)), min(height, int(y + radius) + 1)):
+        for column in range(max(0, int(x - radius)), min(width, int(x + radius) + 1)):
+            if tiles[row, column] != EMPTY:
+                gap_x = max(column - x, x - column - 1, 0.0)
+                gap_y = max(row - y, y - row - 1, 0.0)
+                if gap_x * gap_x + gap_y * gap_y < radius * radius:
+                    return int(tiles[row, column])
+    return EMPTY
+
+
+@njit(cache=True)
+def solid_on_way(tiles: Tiles, x: float, y: float, dx: float, dy: float, radius: float) -> int:
+    """The kind of the first solid tile that a moving disc meets, or EMPTY."""
+    stops = int(math.hypot(dx, dy) * 4 / radius) + 1
+    for stop in range(1, stops + 1):
+        kind = solid_near(tiles, x + dx * stop / stops, y + dy * stop / stops, radius)
+        if kind != EMPTY:
+            return kind
+    return EMPTY
+
+
+@njit(cache=True)
+def nearest_touched(discs: Floats, felt: NDArray[np.bool_], x: float, y: float, r: float) -> int:
+    """The nearest of the `felt` discs (rows of x, y, radius) that a body overlaps, or -1."""
+    nearest, least = -1, np.inf
+    for disc in range(len(discs)):
+        distance = math.hypot(discs[disc, 0] - x, discs[disc, 1] - y)
+        if felt[disc] and distance < min(least, r + discs[disc, 2]):
+            nearest, least = disc, distance
+    return nearest
+
+
+@njit(cache=True)
+def _first_tile(
+    tiles: Tiles, x: float, y: float, dx: float, dy: float, reach: float
+) -> tuple[float, int]:
+    """Walk a ray from tile to tile. The map's solid border ends every walk."""
+    column, row = int(x), int(y)
+    per_column, per_row = 1 / max(abs(dx), 1e-12), 1 / max(abs(dy), 1e-12)
+    next_column = (column + 1 - x if dx > 0 else x - column) * per_column
+    next_row = (row + 1 - y if dy > 0 else y - row) * per_row
+    while True:
+        if next_column < next_row:
+            distance = next_column
+            next_column += per_column
+            column += 1 if dx > 0 else -1
+        else:
+            distance = next_row
+            next_row += per_row
+            row += 1 if dy > 0 else -1
+        if distance >= reach:
+            return reach, EMPTY
+        if tiles[row, column] != EMPTY:
+            return distance, int(tiles[row, column])
+
+
+@njit(cache=True)
+def cast(
+    tiles: Tiles,
+    discs: Floats,
+    disc_kinds: Ints,
+    x: float,
+    y: float,
+    heading: float,
+    rays: NDArray[np.complex128],
+    reach: float,
+) -> tuple[Floats, Ints]:
+    """The distance and kind of the first thing on each ray. An eye inside a disc sees past it."""
+    distances = np.empty(len(rays))
+    kinds = np.empty(len(rays), np.int32)
+    facing = complex(math.cos(heading), math.sin(heading))
+    for ray in range(len(rays)):
+        way = rays[ray] * facing
+        distances[ray], kinds[ray] = _first_tile(tiles, x, y, way.real, way.imag, reach)
+    for disc in range(len(discs)):
+        centre = complex(discs[disc, 0] - x, discs[disc, 1] - y) * facing.conjugate()
+        tangent_squared = centre.real**2 + centre.imag**2 - discs[disc, 2] ** 2
+        if not 0 < tangent_squared < (reach + discs[disc, 2]) ** 2:
+            continue
+        for ray in range(len(rays)):
+            along = centre.real * rays[ray].real + centre.imag * rays[ray].imag
+            if along > 0 and along * along > tangent_squared:
+                distance = along - math.sqrt(along * along - tangent_squared)
+                if distance < distances[ray]:
+                    distances[ray], kinds[ray] = distance, disc_kinds[disc]
+    return distances, kinds
+
+
+@njit(cache=True)
+def light_features(
+    distances: Floats, kinds: Ints, channel_of: Ints, first_feature: Ints, range_bin: float
+) -> Ints:
+    """The features that rays light, ascending. `first_feature[ray, bin]` is negative off the retina."""
+    lit = np.empty(len(kinds), np.int32)
+    count = 0
+    for ray in range(len(kinds)):
+        along = int(distances[ray] / range_bin)
+        if kinds[ray] == EMPTY or not 0 <= along < first_feature.shape[1]:
+            continue
+        if first_feature[ray, along] < 0 or channel_of[kinds[ray]] < 0:
+            continue
+        feature = first_feature[ray, along] + channel_of[kinds[ray]]
+        # An insertion sort: neighbouring rays mostly repeat or extend what is there.
+        at = count
+        while at > 0 and lit[at - 1] > feature:
+            at -= 1
+        if at == 0 or lit[at - 1] != feature:
+            for later in range(count, at, -1):
+                lit[later] = lit[later - 1]
+            lit[at] = feature
+            count += 1
+    return lit[:count]

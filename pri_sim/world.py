@@ -1,0 +1,144 @@
+"""The embedded world of the 2016 paper: a continuous plane with walls, prey and algae."""
+
+import cmath
+import math
+
+import numpy as np
+
+from pri_agent.errors import InputError
+from pri_agent.messages import NO_INTS, Enacted, Intended, Ints
+from pri_sim.eye import Eye
+from pri_sim.physics import cast, nearest_touched, solid_near, solid_on_way
+from pri_sim.plans import EMPTY, BodyPlan, WorldPlan
+
+RESPAWN_DISTANCE = 2.0  # tiles between the agent and a thing that appears
+PLACEMENT_TRIES = 200
+FRAME = 1  # tiles of wall added round the map
+
+
+class World:
+    """One body in one room. Positions are the map's: x to the right, y up, in tiles."""
+
+    def __init__(self, plan: WorldPlan, body_plan: BodyPlan, seed: int) -> None:
+        self.plan, self.body_plan, self.body = plan, body_plan, body_plan.body
+        self._rng = np.random.default_rng(seed)
+        self.eye = Eye(body_plan, plan.kinds, self._rng)
+        self._displaced = True
+
+        solid = [index for index, kind in enumerate(plan.kinds) if kind.solid]
+        walls = np.where(np.isin(plan.tiles, solid), plan.tiles, EMPTY).astype(np.int8)
+        self.tiles = np.pad(walls, FRAME, constant_values=solid[0])
+        self._floor = np.argwhere(walls == EMPTY)[:, ::-1]
+
+        # For each action: the primary that touching each kind enacts, and last the plain one.
+        self._outcomes = np.full((len(self.body.actions), len(plan.kinds) + 1), -1)
+        names = [kind.name for kind in plan.kinds]
+        for index, primary in enumerate(self.body.primaries):
+            touched = body_plan.touching.get(primary.name)
+            if touched is None or touched in names:
+                kind = EMPTY if touched is None else names.index(touched)
+                self._outcomes[self.body.action_of[index], kind] = index
+        self._motions = [body_plan.motions[action] for action in self.body.actions]
+
+        self.discs = np.zeros((0, 3))  # x, y and radius, in the frame of `tiles`
+        self.disc_kinds: Ints = NO_INTS
+        self._x = self._y = math.inf
+        self.put(*(plan.start or self._free_spot(body_plan.radius)))
+        self.heading = (
+            self._rng.uniform(0, math.tau) if plan.heading is None else math.radians(plan.heading)
+        )
+        self._felt = np.zeros((len(self._motions), 0), bool)
+        for index, each in enumerate(plan.kinds):
+            if not each.solid:
+                for row, column in np.argwhere(plan.tiles == index):
+                    self.add(index, column + 0.5, row + 0.5)
+                for _ in range(each.count):
+                    self.add(index, *self._free_spot(each.radius))
+
+    @property
+    def position(self) -> tuple[float, float]:
+        return self._x - FRAME, self._y - FRAME
+
+    @property
+    def things(self) -> list[tuple[int, float, float]]:
+        """The kind and position of each disc."""
+        return [
+            (int(kind), x - FRAME, y - FRAME)
+            for kind, (x, y, _) in zip(self.disc_kinds, self.discs.tolist(), strict=True)
+        ]
+
+    def put(self, x: float, y: float) -> None:
+        """Pick the agent up and set it down."""
+        if solid_near(self.tiles, x + FRAME, y + FRAME, self.body_plan.radius) != EMPTY:
+            raise InputError(f"the body does not fit between the walls at ({x:g}, {y:g})")
+        self._x, self._y = float(x + FRAME), float(y + FRAME)
+        self._displaced = True
+
+    def add(self, kind: int, x: float, y: float) -> None:
+        """Place a disc."""
+        self.discs = np.vstack([self.discs, [x + FRAME, y + FRAME, self.plan.kinds[kind].radius]])
+        self.disc_kinds = np.append(self.disc_kinds, np.int32(kind))
+        self._felt = np.ascontiguousarray(self._outcomes[:, self.disc_kinds] >= 0)
+
+    def enact(self, intended: Intended) -> Enacted:
+        """Answer an intention, standing in for both body and camera."""
+        primary, seen = self.act(self.body.action_of[intended.primary])
+        displaced, self._displaced = self._displaced, False
+        return Enacted(
+            intended.cycle,
+            intended.primary,
+            primary,
+            seen is not None,
+            NO_INTS if seen is None else seen,
+            NO_INTS,
+            intended.learning,
+            displaced,
+        )
+
+    def act(self, action: int) -> tuple[int, Ints | None]:
+        """Perform an action. Gives the primary enacted and the features seen: none on a bump."""
+        motion, noise, radius = self._motions[action], self.body_plan.noise, self.body_plan.radius
+        outcomes = self._outcomes[action]
+        touched = EMPTY
+        if motion.forward or motion.left:
+            move = complex(motion.forward, motion.left) * cmath.rect(1, self.heading)
+            if noise.step:
+                move *= self._rng.normal(1, noise.step)
+            wall = solid_on_way(self.tiles, self._x, self._y, move.real, move.imag, radius)
+            if wall != EMPTY:
+                return int(outcomes[wall if outcomes[wall] >= 0 else EMPTY]), None
+            self._x += move.real
+            self._y += move.imag
+        disc = nearest_touched(self.discs, self._felt[action], self._x, self._y, radius)
+        if disc >= 0:
+            touched = self.disc_kinds[disc]
+            if self.plan.kinds[touched].eaten:
+                self.discs[disc, :2] = np.add(self._free_spot(self.discs[disc, 2]), FRAME)
+        if motion.turn:
+            slip = self._rng.normal(0, noise.turn) if noise.turn else 0.0
+            self.heading = (self.heading + math.radians(motion.turn + slip)) % math.tau
+        return int(outcomes[touched]), self.look()
+
+    def look(self) -> Ints:
+        """The features in view."""
+        eye = self.eye
+        pose = self._x, self._y, self.heading
+        return eye.see(*cast(self.tiles, self.discs, self.disc_kinds, *pose, eye.rays, eye.reach))
+
+    def _free_spot(self, radius: float) -> tuple[float, float]:
+        """A random place clear of walls and, where there is room, of the agent and other discs."""
+        crowded = None
+        everything = np.ones(len(self.discs), bool)
+        for _ in range(PLACEMENT_TRIES if len(self._floor) else 0):
+            tile, dx, dy = self._rng.random(3).tolist()
+            column, row = self._floor[int(tile * len(self._floor))].tolist()
+            x, y = column + dx + FRAME, row + dy + FRAME
+            if solid_near(self.tiles, x, y, radius) != EMPTY:
+                continue
+            crowded = x - FRAME, y - FRAME
+            far = math.hypot(x - self._x, y - self._y) > RESPAWN_DISTANCE
+            if far and nearest_touched(self.discs, everything, x, y, radius) < 0:
+                break
+        if crowded is None:
+            raise InputError(f"the map has no room for a thing of radius {radius:g}")
+        return crowded
