@@ -1,0 +1,2 @@
+# How far a node has come.
+int64 cycle
