@@ -1,0 +1,22 @@
+# make run ARGS="--seed 3"       passes options to `pri run shark`
+# make test ARGS="-k world"      passes options to pytest
+# make setup PYTHON=python3.12   chooses the Python, which .venv then keeps
+PYTHON := $(if $(realpath .venv/bin/python),.venv/bin/python,python3)
+
+.PHONY: run test lint setup
+
+run: setup
+	@exec .venv/bin/pri run shark --cycles 6000 --watch $(ARGS)
+
+test: setup
+	@exec .venv/bin/pytest $(ARGS)
+
+lint: setup
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+
+setup:
+	@command -v "$(PYTHON)" >/dev/null || { echo "$(PYTHON) was not found. On Debian or Ubuntu:" \
+		"sudo apt install python3-dev python3-venv" >&2; exit 1; }
+	@exec "$(PYTHON)" -S -m pri_build.environment

@@ -1,0 +1,98 @@
+"""`make setup`: bring .venv up to date, and do nothing if it is."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+from pri_build import ROOT, messages, toolchain
+
+VENV = ROOT / ".venv"
+PYTHON = VENV / "bin" / "python"
+BASE_PYTHON = os.path.realpath(sys.executable)
+MADE_FOR = VENV / "made-for"
+MADE_FROM = VENV / "made-from"
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Inherited from another environment, this would hide the wheels' libraries in ours.
+    os.environ.pop("_ROS_WHEELS_BOOTSTRAP_COMPLETE", None)
+    with (ROOT / "Makefile").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        setting = repr((str(ROOT), BASE_PYTHON, toolchain.sourced_ros()[-1:]))
+        recipe = [
+            ROOT / "setup.py",
+            ROOT / "requirements.txt",
+            *sorted(ROOT.glob("pri_build/*.py")),
+        ]
+        packages = sorted(file.parent.name for file in ROOT.glob("pri_*/__init__.py"))
+        inputs = messages.digest([*recipe, *messages.sources()], setting, packages)
+        if _read(MADE_FROM) == inputs:
+            return
+        _check_machine()
+        MADE_FROM.unlink(missing_ok=True)
+        if _read(MADE_FOR) != setting:
+            _create()
+            MADE_FOR.write_text(setting)
+        _install()
+        _compile_learner()
+        MADE_FROM.write_text(inputs)
+
+
+def _read(stamp: Path) -> str | None:
+    return stamp.read_text() if stamp.exists() else None
+
+
+def _check_machine() -> None:
+    problems = toolchain.obstacles()
+    if not find_spec("ensurepip"):
+        apt_package = "python{}.{}-venv".format(*sys.version_info)
+        problems.append(toolchain.not_found("Python's venv module", apt_package))
+    if problems:
+        sys.exit("\n".join([*problems, "docs/install.md also has a way with no ROS or compiler."]))
+
+
+def _create() -> None:
+    options = ["--clear"] if MADE_FOR.exists() else []
+    if toolchain.sourced_ros():
+        options.append("--system-site-packages")
+    _step("Creating .venv", BASE_PYTHON, "-m", "venv", *options, VENV)
+
+
+def _install() -> None:
+    pip: list[str | Path] = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check"]
+    # With the tools in .venv, a rebuild does not fetch them again. Colcon needs setuptools < 80.
+    tools = ["setuptools>=70.1,<80", *toolchain.build_requirements()]
+    extras = "dev" if toolchain.sourced_ros() else "dev,ros"
+    _step("Installing the libraries", *pip, "-r", "requirements.txt", *tools)
+    _step("Compiling the messages", *pip, "--no-build-isolation", "-e", f".[{extras}]")
+
+
+def _compile_learner() -> None:
+    """Fill Numba's cache. A failure is left for the run or the tests to report."""
+    print("Compiling the learner", file=sys.stderr)
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [str(VENV / "bin" / "pri"), "run", "shark", "--in-process", "--cycles", "3000"]
+        subprocess.run(command, cwd=scratch, capture_output=True, check=False)
+
+
+def _step(title: str, *command: str | Path) -> None:
+    """Run a command, showing its output only if it fails."""
+    print(title, file=sys.stderr)
+    done = subprocess.run(
+        command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
+    )
+    if done.returncode:
+        sys.stderr.buffer.write(done.stdout)
+        sys.exit(f"{title} failed: the cause is above.")
+
+
+if __name__ == "__main__":
+    main()

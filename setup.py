@@ -1,0 +1,56 @@
+"""The package, for pip and colcon alike. Colcon cannot read metadata from pyproject.toml."""
+
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+from pri_build import ROOT
+from pri_build.commands import BuildRosParts, RosDistribution, data_files
+from pri_build.toolchain import OLDEST_PYTHON, RUNTIME_WHEELS, WHEELS_MARKER
+
+# What `ros2 run pri_agent NAME` starts: each module's main().
+BuildRosParts.executables = {
+    "decision": "pri_agent.nodes.decision",
+    "monitor": "pri_lab.nodes.monitor",
+    "recorder": "pri_agent.nodes.recorder",
+    "signatures": "pri_agent.nodes.signatures",
+    "spatial_memory": "pri_agent.nodes.spatial_memory",
+    "world": "pri_sim.nodes.world",
+}
+
+setup(
+    name="pri_agent",
+    version="0.1.0",
+    description="A ROS 2 stack for robots that learn from their own interactions",
+    license="Apache-2.0",
+    python_requires=">={}.{}".format(*OLDEST_PYTHON),
+    packages=find_packages(include=["pri_*"], exclude=["pri_build", "pri_msgs*"]),
+    install_requires=(ROOT / "requirements.txt").read_text().splitlines(),
+    extras_require={
+        "ros": [f"{wheel}; {WHEELS_MARKER}" for wheel in RUNTIME_WHEELS],
+        "dev": [
+            "build",
+            "colcon-core",
+            "colcon-library-path",
+            "colcon-recursive-crawl",
+            "colcon-ros",
+            "hypothesis",
+            "mypy~=2.5.0",
+            "pytest>=8.4",
+            "ruff~=0.17.8",
+            "types-PyYAML",
+            "types-tqdm",
+        ],
+    },
+    entry_points={"console_scripts": ["pri = pri_lab.cli:main"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/pri_agent"]),
+        ("share/pri_agent", ["package.xml"]),
+        *data_files(Path("config"), "share/pri_agent/config"),
+        *data_files(Path("launch"), "share/pri_agent/launch"),
+        *data_files(Path("worlds"), "share/pri_agent/worlds"),
+    ],
+    distclass=RosDistribution,
+    cmdclass={"build_ext": BuildRosParts},
+    zip_safe=False,
+)
