@@ -3,3 +3,4 @@ int64 cycle  # the last of them
 int32[] primary
 float64[] x  # in tiles of the map
 float64[] y
+Thing[] things  # as the last cycle left them
