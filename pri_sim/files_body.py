@@ -1,0 +1,147 @@
+"""Body files: what a simulated body sees and does. What a file leaves out is the shark's."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+from pri_agent.body import MAX_CELLS, MAX_CHANNELS, MAX_PRIMARIES, Body, Primary
+from pri_sim.files_yaml import Entry, suggestion
+from pri_sim.plans import BodyPlan, Motion, Noise
+from pri_sim.retina import GridRetina, PolarRetina, Retina
+
+KEYS = ("radius", "retina", "colours", "actions", "primaries", "valences", "noise", "shuffle")
+SHAPES: dict[str, type[Retina]] = {"grid": GridRetina, "polar": PolarRetina}
+MAX_VALENCE = 1e6
+THINNEST_RING = 1e-3  # as a share of the reach
+
+# The least and the most that each number may be.
+COUNTS = {"rows": (1, 200), "columns": (1, 200), "rings": (1, 200), "sectors": (1, 360)}
+RETINA = {
+    "cell": (0.01, 10),
+    "reach": (0.1, 1000),
+    "growth": (0.5, 2),
+    "view": (1, 360),
+    "blind": (0, 1000),
+}
+MOTION = {"forward": (-10, 10), "left": (-10, 10), "turn": (-360, 360)}
+NOISE = {"step": (0, 1), "turn": (0, 180), "range": (0, 1), "missed": (0, 1), "spurious": (0, 1000)}
+
+
+class BodyFile:
+    """A body file laid over the shark's."""
+
+    def __init__(self, file: Entry, shark: Entry) -> None:
+        self._file, self._own, self._shark = file, file.named(KEYS), shark.named(KEYS)
+        settings = self._settings = self._shark | self._own
+        self._actions = settings["actions"].named()
+        self._primaries = settings["primaries"].named()
+        self._motions = {
+            name: Motion(**_numbers(entry, MOTION)) for name, entry in self._actions.items()
+        }
+        primaries, touching = self._read_primaries()
+        retina, colours = self._retina(), _colours(settings["colours"])
+        self.plan = BodyPlan(
+            Body(primaries, retina.cells, len(colours)),
+            self._motions,
+            touching,
+            colours,
+            retina,
+            settings["radius"].number(0.01, 10),
+            Noise(**_numbers(settings["noise"], NOISE)) if "noise" in settings else Noise(),
+            "shuffle" in settings and settings["shuffle"].truth(),
+        )
+        self._check_alternatives()
+
+    def place(self, section: str, name: str | None = None) -> Entry:
+        """Where to point in the user's file, which may have left this setting to the shark."""
+        if section not in self._own:
+            return self._file
+        return self._own[section] if name is None else self._own[section].named()[name]
+
+    def _read_primaries(self) -> tuple[list[Primary], dict[str, str]]:
+        if not 1 <= len(self._primaries) <= MAX_PRIMARIES:
+            raise self.place("primaries").error(f"a body needs 1 to {MAX_PRIMARIES} primaries")
+        valences = self._own["valences"].named(self._primaries) if "valences" in self._own else {}
+        actions = {name.lower(): name for name in self._actions}
+        primaries, touching = [], {}
+        for name, entry in self._primaries.items():
+            given = entry.named(("action", "valence", "touching"))
+            action = given["action"].name() if "action" in given else name
+            if action.lower() not in actions:
+                if "primaries" not in self._own:
+                    raise self.place("actions").error(
+                        f"the shark's primary {name!r} needs the action {action!r}; "
+                        "list all the actions, or give primaries too"
+                    )
+                advice = suggestion(action, self._actions) if actions else "there are none"
+                raise given.get("action", entry).error(f"unknown action {action!r}; {advice}")
+            valence = valences.get(name, given.get("valence"))
+            if valence is None:
+                raise entry.error("a primary needs a valence")
+            liking = valence.number(-MAX_VALENCE, MAX_VALENCE)
+            primaries.append(Primary(name, actions[action.lower()], liking))
+            if "touching" in given:
+                touching[name] = given["touching"].name().lower()
+        return primaries, touching
+
+    def _check_alternatives(self) -> None:
+        """Whatever an action meets, exactly one primary must describe it."""
+        outcomes: dict[tuple[str, str | None], str] = {}
+        for primary in self.plan.body.primaries:
+            kind = self.plan.touching.get(primary.name)
+            other = outcomes.setdefault((primary.action, kind), primary.name)
+            if other != primary.name:
+                case = f"touching {kind}" if kind else "with no `touching`"
+                raise self.place("primaries", primary.name).error(
+                    f"{other!r} is already the primary of {primary.action!r} {case}"
+                )
+        for action in self._actions:
+            if (action, None) in outcomes:
+                continue
+            cause = f"the action {action!r} needs one primary with no `touching`"
+            if "actions" in self._own:
+                raise self.place("actions", action).error(cause)
+            advice = "list all the primaries, or use `valences` to change only those"
+            raise self.place("primaries").error(f"{cause}; {advice}")
+
+    def _retina(self) -> Retina:
+        entry = self._settings["retina"]
+        every_key = ("shape", *COUNTS, *RETINA)
+        own = entry.named(every_key)
+        given = self._shark["retina"].named(every_key) | own
+        shape = given["shape"].choice(SHAPES, "shape")
+        keys = [field.name for field in fields(SHAPES[shape])]
+        for key in own:
+            if key not in ("shape", *keys):
+                raise own[key].error(f"with `shape: {shape}` the keys are {', '.join(keys)}")
+        values: dict[str, Any] = {
+            key: given[key].whole(*COUNTS[key]) if key in COUNTS else given[key].number(*RETINA[key])
+            for key in keys
+            if key in given
+        }
+        retina = SHAPES[shape](**values)
+        if retina.cells > MAX_CELLS:
+            raise entry.error(f"{retina.cells:,} cells are over the limit of {MAX_CELLS:,}")
+        if retina.blind >= retina.reach:
+            raise own["blind"].error(f"must be less than the retina's reach, {retina.reach:.3g}")
+        if retina.grain[0] < THINNEST_RING * retina.reach:
+            raise entry.error(
+                f"the thinnest ring is under {THINNEST_RING:g} of the reach; "
+                "use fewer rings, or a growth nearer to 1"
+            )
+        return retina
+
+
+def _numbers(entry: Entry, ranges: Mapping[str, tuple[float, float]]) -> dict[str, float]:
+    return {key: value.number(*ranges[key]) for key, value in entry.named(ranges).items()}
+
+
+def _colours(entry: Entry) -> tuple[str, ...]:
+    items = entry.items()
+    if not 1 <= len(items) <= MAX_CHANNELS:
+        raise entry.error(f"a body needs 1 to {MAX_CHANNELS} colours")
+    colours = tuple(item.name().lower() for item in items)
+    for index, item in enumerate(items):
+        if colours[index] in colours[:index]:
+            raise item.error(f"{colours[index]!r} is given twice")
+    return colours

@@ -1,0 +1,165 @@
+"""World files: a map drawn in characters, and the kinds of thing in it."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import yaml
+
+from pri_sim.files_yaml import Entry
+from pri_sim.plans import EMPTY, Kind, WorldPlan
+
+MAX_SIDE = 500
+MAX_KINDS = 32
+MAX_THINGS = 2_000
+
+FLOOR = ". "
+START = "S"
+BUILT_IN = {
+    "#": Kind("wall", "green", solid=True),
+    "P": Kind("prey", "blue", eaten=True),
+    "A": Kind("algae", "red"),
+}
+COUNTED = ("prey", "algae")
+MAP_ADVICE = "write `map: |`, then the rows below it, all indented alike"
+
+
+def world_plan(file: Entry) -> WorldPlan:
+    settings = file.named(("map", *COUNTED, "heading", "kinds"))
+    if "map" not in settings:
+        raise file.error(f"there is no map; {MAP_ADVICE}")
+    kinds, symbols = _kinds(settings)
+    codes = dict.fromkeys(FLOOR + START, EMPTY)
+    codes |= {symbols[name]: index for index, name in enumerate(kinds) if name in symbols}
+    drawing = settings["map"]
+    rows = _rows(drawing, codes)
+
+    tiles = np.empty((len(rows), len(next(iter(rows.values())))), np.int8)
+    start = None
+    for y, (line, row) in zip(reversed(range(len(rows))), rows.items(), strict=True):
+        for x, symbol in enumerate(row):
+            if symbol.upper() not in codes:
+                known = " ".join(code for code in codes if code != " ")
+                cause = f"unknown symbol {symbol!r} at tile {x + 1} of the row; use {known}"
+                raise drawing.error(cause, line)
+            tiles[y, x] = codes[symbol.upper()]
+            if symbol.upper() == START:
+                if start:
+                    raise drawing.error(f"a second start ({START}); there is one agent", line)
+                start = x + 0.5, y + 0.5
+
+    plan = WorldPlan(
+        tuple(kinds.values()),
+        tiles,
+        start,
+        settings["heading"].number(-360, 360) if "heading" in settings else None,
+    )
+    _check_room(plan, drawing)
+    return plan
+
+
+def _kinds(settings: dict[str, Entry]) -> tuple[dict[str, Kind], dict[str, str]]:
+    """The kinds and their symbols, by name. The wall comes first."""
+    kinds = {kind.name: kind for kind in BUILT_IN.values()}
+    symbols = {kind.name: symbol for symbol, kind in BUILT_IN.items()}
+    for name in COUNTED:
+        if name in settings:
+            kinds[name] = replace(kinds[name], count=settings[name].whole(0, MAX_THINGS))
+    for written, entry in settings["kinds"].named().items() if "kinds" in settings else ():
+        name = written.lower()
+        fields = entry.named(("symbol", "colour", "solid", "eaten", "radius", "count"))
+        if "count" in fields and name in COUNTED and name in settings:
+            raise fields["count"].error(f"already given on line {settings[name].line}")
+        kinds[name] = _kind(kinds.get(name, Kind(name, "")), fields, entry)
+        if len(kinds) > MAX_KINDS:
+            raise entry.error(f"over the limit of {MAX_KINDS} kinds")
+        if "symbol" in fields:
+            symbols.pop(name, None)
+            symbols[name] = _symbol(fields["symbol"], symbols)
+    return kinds, symbols
+
+
+def _kind(base: Kind, fields: dict[str, Entry], entry: Entry) -> Kind:
+    kind = Kind(
+        base.name,
+        fields["colour"].name().lower() if "colour" in fields else base.colour,
+        fields["solid"].truth() if "solid" in fields else base.solid,
+        fields["eaten"].truth() if "eaten" in fields else base.eaten,
+        fields["radius"].number(0.01, 10) if "radius" in fields else base.radius,
+        fields["count"].whole(0, MAX_THINGS) if "count" in fields else base.count,
+    )
+    if not kind.colour:
+        raise entry.error("a new kind needs a colour")
+    if kind.name == "wall" and not kind.solid:
+        raise entry.error("walls are always solid")
+    if kind.solid and (kind.eaten or kind.count or "radius" in fields):
+        raise entry.error("a solid kind fills tiles of the map: no eaten, count or radius")
+    return kind
+
+
+def _symbol(entry: Entry, symbols: dict[str, str]) -> str:
+    symbol = entry.node.value
+    if not isinstance(symbol, str) or len(symbol) != 1 or not symbol.isprintable():
+        raise entry.error("expected one character, in quotes unless it is a letter")
+    taken = dict.fromkeys(FLOOR, "the floor") | {START: "the start"}
+    taken |= {used: name for name, used in symbols.items()}
+    if symbol.upper() in taken:
+        raise entry.error(f"{symbol!r} already stands for {taken[symbol.upper()]}")
+    return symbol.upper()
+
+
+def _rows(drawing: Entry, symbols: Collection[str]) -> dict[int, str]:
+    """The map's rows from the top, by line number."""
+    node = drawing.node
+    if not isinstance(node, yaml.ScalarNode) or not node.value.strip():
+        raise drawing.error(f"no rows were found; {MAP_ADVICE}")
+    if node.style == "|":
+        rows = dict(enumerate(node.value.split("\n"), node.start_mark.line + 2))
+    elif node.style == '"' and "\n" in node.value.strip():  # as programs write YAML and JSON
+        rows = dict(enumerate(node.value.split("\n"), drawing.line))
+    else:
+        raise drawing.error(f"the rows run together; {MAP_ADVICE}")
+
+    # Spaces at the end of a row are floor as far as the map is wide, and nothing beyond.
+    widths = Counter(len(row.rstrip()) for row in rows.values() if row.strip())
+    width = max(widths)
+    rows = {line: row for line, row in rows.items() if row.strip() or row == " " * width}
+    if max(width, len(rows)) > MAX_SIDE:
+        raise drawing.error(f"over the limit of {MAX_SIDE} x {MAX_SIDE} tiles")
+    _check_no_row_is_a_comment(drawing, rows, symbols, width)
+    for line, row in rows.items():
+        if "\t" in row.rstrip():
+            raise drawing.error("a tab in a row; draw the floor with dots or spaces", line)
+    if any(len(row) < width for row in rows.values()):
+        usual = widths.most_common(1)[0][0]
+        for line, row in rows.items():
+            if not len(row.rstrip()) <= usual <= len(row):
+                cause = f"this row has {len(row.rstrip())} tiles, but the others have {usual}"
+                raise drawing.error(cause, line)
+    return {line: row[:width] for line, row in rows.items()}
+
+
+def _check_no_row_is_a_comment(
+    drawing: Entry, rows: dict[int, str], symbols: Collection[str], width: int
+) -> None:
+    """To YAML, a row that starts with a wall and is indented too little is only a comment."""
+    beside_bar = drawing.lines[drawing.line - 1].partition("|")[2]
+    below = dict(enumerate(drawing.lines[max(rows) :], max(rows) + 1))
+    after = next((line for line, text in below.items() if text.strip()), 0)
+    for line, text in ((drawing.line, beside_bar), (after, below.get(after, ""))):
+        row = text.strip()
+        if row.startswith("#") and len(row) >= width - 1 and set(row.upper()) <= set(symbols):
+            raise drawing.error(f"this row would be read as a comment; {MAP_ADVICE}", line)
+
+
+def _check_room(plan: WorldPlan, drawing: Entry) -> None:
+    solid = [index for index, kind in enumerate(plan.kinds) if kind.solid]
+    floor = ~np.isin(plan.tiles, solid)
+    if not floor.any():
+        raise drawing.error("there is no floor")
+    things = np.count_nonzero(plan.tiles[floor] != EMPTY) + sum(kind.count for kind in plan.kinds)
+    if things > MAX_THINGS:
+        raise drawing.error(f"{things:,} things are over the limit of {MAX_THINGS:,}")
+    if things > floor.sum():
+        raise drawing.error(f"{things:,} things do not fit on {floor.sum():,} tiles of floor")
