@@ -1,0 +1,198 @@
+"""The learner, for use in a world of your own. docs/python.md shows how."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from types import MappingProxyType
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pri_agent.body import Body
+from pri_agent.errors import InputError
+from pri_agent.life import Life, LifePath, new_header
+from pri_agent.life_format import Header, Scribe, enacted_from_row
+from pri_agent.life_spool import Spool
+from pri_agent.life_writer import LifeWriter
+from pri_agent.messages import NO_INTS, NO_PRIMARY, Enacted, Ints, awakening
+from pri_agent.snapshots import Snapshot, revive, snapshot_due, take_snapshot
+from pri_agent.stages import DEFAULT_METHOD, Chain
+
+
+class Agent:
+    """Intends interactions, is told what came of them, and learns from that alone."""
+
+    def __init__(self, body: Body, seed: int = 0, method: str = DEFAULT_METHOD) -> None:
+        header = new_header(body, method, seed)
+        self._wake(header, Chain(body, header.seed, header.method), None)
+
+    @classmethod
+    def load(cls, path: LifePath) -> Self:
+        """The agent that lived this life, its surroundings forgotten. The file is only read."""
+        life = Life(path)
+        life.hold()
+        agent = cls.__new__(cls)
+        agent._wake(life.header, life.chain(), life)
+        return agent
+
+    def _wake(self, header: Header, chain: Chain, past: Life | None) -> None:
+        self._scribe, self._record = Scribe(header), Spool(past)
+        self._chain: Chain | None = chain  # None while a step is under way, or was cut short
+        self._snapshot: Snapshot | None = take_snapshot(chain, past.cycles) if past else None
+        self._intended, self._displaced = NO_PRIMARY, True
+        self._mutex = threading.RLock()
+
+    @property
+    def body(self) -> Body:
+        return self._scribe.header.body
+
+    @property
+    def cycles(self) -> int:
+        """The agent's age."""
+        return self._record.end.cycle
+
+    @property
+    def learning(self) -> bool:
+        """While this is False the agent neither learns nor explores, but remembers and decides."""
+        return self._scribe.header.learning
+
+    @learning.setter
+    def learning(self, learning: bool) -> None:
+        if learning not in (True, False):
+            raise InputError(f"learning must be True or False, not {learning!r}")
+        with self._mutex:
+            self._scribe.header = replace(self._scribe.header, learning=bool(learning))
+            self._stages().decision.learning = bool(learning)
+
+    @property
+    def valences(self) -> Mapping[str, float]:
+        """How much the agent likes each primary. Assign some or all: nothing is relearned."""
+        return MappingProxyType(self._scribe.header.settings["valences"])
+
+    @valences.setter
+    def valences(self, valences: Mapping[str, float]) -> None:
+        if not isinstance(valences, Mapping):
+            raise InputError(f"valences must map names to numbers, not be {valences!r}")
+        with self._mutex:
+            self._scribe.set_valences(valences)
+            self._stages().decision.valences = self.body.valences
+
+    def intend(self) -> str:
+        """The name of the primary to try next."""
+        with self._mutex:
+            self._intended = self._stages().decision.intend().primary
+            return self.body.names[self._intended]
+
+    def experience(
+        self, enacted: str, seen: ArrayLike | None, known: ArrayLike | None = None
+    ) -> None:
+        """Live one cycle.
+
+        Args:
+            enacted: The primary that came about. Unless it is the one intended or an alternative
+                of it, the agent takes it that someone else was driving.
+            seen: Booleans of shape (cells, channels), or None where this primary gives no view.
+            known: Booleans of shape (cells,): those that the sensor could judge. By default, all.
+        """
+        body = self.body
+        primary = body.index(enacted)
+        features, unknown = _view(seen, known, body)
+        with self._mutex:
+            chain, end, intended = self._stages(), self._record.end, self._intended
+            if intended != NO_PRIMARY and body.action_of[intended] != body.action_of[primary]:
+                intended = NO_PRIMARY
+            cycle = Enacted(
+                end.cycle + 1,
+                intended,
+                primary,
+                seen is not None,
+                features,
+                unknown,
+                self.learning,
+                self._displaced,
+            )
+            self._record.make_room()
+            self._chain = None
+            self._record.append(self._scribe.row(cycle, end.checksum))
+            self._intended, self._displaced = NO_PRIMARY, False
+            chain.step(cycle)
+            self._chain = chain
+            if snapshot_due(cycle.cycle):
+                self._snapshot = take_snapshot(chain, cycle.cycle)
+
+    def certitude(self, name: str) -> float:
+        """Whether this primary would succeed now, from -1 (surely not) to 1 (surely)."""
+        with self._mutex:
+            return float(self._stages().surroundings.certitudes[self.body.index(name)])
+
+    def forget_surroundings(self) -> None:
+        """The agent was put somewhere else: empty its spatial memory, keep what it has learned."""
+        with self._mutex:
+            chain, self._chain, self._displaced = self._stages(), None, True
+            chain.step(awakening(self.cycles))
+            self._chain = chain
+
+    def save(self, path: LifePath) -> None:
+        """Write the whole life to a new file, or the rest of it to one that holds its start."""
+        with self._mutex:
+            header = self._scribe.header
+            with closing(LifeWriter(path, header.body, header.method, header.seed)) as writer:
+                life = writer.life
+                if life and not self._record.passes(life.end):
+                    raise InputError(
+                        f"{path}: holds {life.cycles:,} cycles that are not all this agent's, "
+                        "and a life is never overwritten; save to another path"
+                    )
+                rows = self._record.rows(life.cycles if life else 0)
+                writer.write(header, rows, take_snapshot(self._stages(), self.cycles))
+
+    def _stages(self) -> Chain:
+        """The stages, rebuilt from the record if Ctrl-C left them halfway through a cycle."""
+        if self._chain is None:
+            self._displaced = True
+            self._chain = revive(self._scribe.header, self._snapshot, self._cycles_after)
+        return self._chain
+
+    def _cycles_after(self, age: int) -> Iterator[Enacted]:
+        return (enacted_from_row(row, self.body) for row in self._record.rows(age))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_mutex": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _mutex=threading.RLock())
+
+
+def _view(seen: ArrayLike | None, known: ArrayLike | None, body: Body) -> tuple[Ints, Ints]:
+    """The features that are on in cells that could be judged, and the cells that could not."""
+    judged = None if known is None else _booleans(known, "known", (body.cells,))
+    if seen is None:
+        return NO_INTS, NO_INTS
+    lit = _booleans(seen, "seen", (body.cells, body.channels))
+    if judged is None:
+        return _true_at(lit), NO_INTS
+    return _true_at(lit & judged[:, None]), _true_at(~judged)
+
+
+def _true_at(flags: NDArray[np.bool_]) -> Ints:
+    return flags.ravel().nonzero()[0].astype(np.int32)
+
+
+def _booleans(values: ArrayLike, name: str, shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{name} must have the shape {shape}, but its rows differ") from None
+    if array.shape != shape:
+        raise InputError(f"{name} must have the shape {shape}, not {array.shape}")
+    if array.dtype == bool:
+        return array
+    if array.dtype.kind not in "iuf":
+        raise InputError(f"{name} must hold booleans, or 0 and 1, not {array.dtype.name}")
+    flags: NDArray[np.bool_] = array == 1
+    if np.count_nonzero(flags) != np.count_nonzero(array):
+        stray = array[~flags & (array != 0)][0]
+        raise InputError(f"{name} must hold booleans, or 0 and 1, not {stray}")
+    return flags

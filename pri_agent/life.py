@@ -1,0 +1,268 @@
+"""Reading a life: the record of an agent's cycles. Reading never holds up the writer."""
+
+import json
+import os
+import sqlite3
+import weakref
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from pri_agent.body import Body
+from pri_agent.errors import InputError
+from pri_agent.life_format import (
+    APPLICATION_ID,
+    CHECKSUM,
+    COLUMNS,
+    FORMAT_VERSION,
+    KIND,
+    PAGE_BYTES,
+    Header,
+    Mark,
+    Row,
+    checksum,
+    enacted_from_row,
+)
+from pri_agent.life_lock import WriterLock
+from pri_agent.messages import Enacted
+from pri_agent.snapshots import Snapshot, learner_key, revive
+from pri_agent.stages import DEFAULT_METHOD, Chain, find_method
+
+LifePath = str | os.PathLike[str]
+MAX_SEED = 2**63 - 1
+ROWS_AT_ONCE = 1_000
+SQLITE_MAGIC = b"SQLite format 3\0"
+WAL_FLAG = slice(18, 19)  # the byte of SQLite's header that is 2 while a log is in use
+
+
+def locate(path: LifePath) -> Path:
+    """The file itself, whatever links lead to it and wherever the process moves later."""
+    return Path(os.path.realpath(os.path.expanduser(path)))
+
+
+@contextmanager
+def faults_named(path: LifePath) -> Iterator[None]:
+    """Turn what the system or SQLite says about a life into one line."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+            raise InputError(f"{path}: the file is damaged or cut short") from None
+        raise InputError(f"{path}: {' '.join(str(error).split())}") from None
+
+
+class Life:
+    """A life as it stood when it was opened. Each query is brief, and leaves nothing open."""
+
+    def __init__(self, path: LifePath) -> None:
+        self.path, self._file = path, locate(path)
+        self._held: tuple[os.stat_result, sqlite3.Connection] | None = None
+        with self._connection() as database:
+            database.execute("BEGIN")
+            self._check_format(database)
+            table = dict(database.execute("SELECT key, value FROM life"))
+            last = "SELECT cycle, checksum FROM cycles ORDER BY cycle DESC LIMIT 1"
+            self.end = Mark(*database.execute(last).fetchone() or ())
+        if (kind := table.get("kind")) not in (None, json.dumps(KIND)):
+            raise InputError(f'{path}: a life of the kind {kind}, not of "{KIND}"')
+        try:
+            self.header = Header.from_table(table)
+        except (LookupError, TypeError, ValueError, RecursionError):
+            raise InputError(f"{path}: the description of the body is damaged") from None
+
+    @property
+    def cycles(self) -> int:
+        return self.end.cycle
+
+    def rows(self, after: int = 0) -> Iterator[Row]:
+        """The rows after this cycle, each checked against its checksum."""
+        cycle, previous = self.mark(after)
+        query = f"SELECT {COLUMNS} FROM cycles WHERE cycle > ? AND cycle <= ? ORDER BY cycle"
+        while cycle < self.cycles:
+            last = min(cycle + ROWS_AT_ONCE, self.cycles)
+            for row in self._query(query, cycle, last):
+                try:
+                    if checksum(row, previous) != row[CHECKSUM]:
+                        break
+                except TypeError:
+                    break
+                cycle, previous = cycle + 1, row[CHECKSUM]
+                yield row
+            if cycle != last:
+                raise InputError(f"{self.path}: cycle {cycle + 1:,} is damaged")
+
+    def enacted(self, after: int = 0, body: Body | None = None) -> Iterator[Enacted]:
+        """The cycles after this one, their primaries numbered as in `body` or the life's own."""
+        for row in self.rows(after):
+            try:
+                yield enacted_from_row(row, body or self.header.body)
+            except ValueError as error:
+                raise InputError(f"{self.path}: cycle {row[0]:,} is damaged: {error}") from None
+
+    def settings(self) -> list[tuple[int, dict[str, Any]]]:
+        """The settings, valences among them, each with the cycle from which they held."""
+        query = "SELECT cycle, settings FROM cycles WHERE settings IS NOT NULL AND cycle <= ?"
+        return [(cycle, json.loads(text)) for cycle, text in self._query(query, self.cycles)]
+
+    def mark(self, cycle: int) -> Mark:
+        if cycle == 0:
+            return Mark()
+        for (found,) in self._query("SELECT checksum FROM cycles WHERE cycle = ?", cycle):
+            return Mark(cycle, found)
+        raise InputError(f"{self.path}: cycle {cycle:,} is missing")
+
+    def snapshot(self, header: Header) -> Snapshot | None:
+        """The snapshot, if there is one that this learner can use."""
+        query = "SELECT cycle, stage, data FROM snapshots WHERE learner = ? AND cycle <= ?"
+        try:
+            found = self._query(query, learner_key(header), self.cycles)
+        except InputError:
+            return None
+        if len({cycle for cycle, _, _ in found}) != 1:
+            return None
+        return Snapshot(found[0][0], {stage: data for _, stage, data in found})
+
+    def chain(self, header: Header | None = None) -> Chain:
+        """The stages as this life left them, or as it would leave those of another header."""
+        header = header or self.header
+        try:
+            find_method(header.method)
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}") from None
+        return revive(header, self.snapshot(header), lambda age: self.enacted(age, header.body))
+
+    def hold(self) -> None:
+        """Stay readable even if the file is moved or deleted."""
+        with faults_named(self.path):
+            database = _connect(self._file, "immutable=1")
+            weakref.finalize(self, database.close)
+            self._held = self._file.stat(), database
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_held": None}
+
+    def _query(self, query: str, *values: object) -> list[Any]:
+        with self._connection() as database:
+            return database.execute(query, values).fetchall()
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        file = self._file
+        with faults_named(self.path):
+            if self._held and not (file.exists() and os.path.samestat(self._held[0], file.stat())):
+                yield self._held[1]
+            else:
+                with closing(_connect(file, self._access())) as database:
+                    yield database
+
+    def _access(self) -> str:
+        """How to open the file so that SQLite puts nothing beside it."""
+        status = self._file.stat()
+        if not self._file.is_file():
+            what = "a folder" if self._file.is_dir() else "a device or pipe"
+            raise InputError(f"{self.path}: {what}, not a life file")
+        # Opening the file by hand would cancel the locks of a writer in this process.
+        if status.st_size and os.path.exists(f"{self._file}-wal"):
+            return "mode=ro"
+        with self._file.open("rb") as file:
+            start = file.read(100)
+        if not start.startswith(SQLITE_MAGIC):
+            raise InputError(f"{self.path}: {'not a life' if start else 'the file is empty'}")
+        return "immutable=1" if start[WAL_FLAG] == b"\2" else "mode=ro"
+
+    def _check_format(self, database: sqlite3.Connection) -> None:
+        application, version = (
+            database.execute(f"PRAGMA {name}").fetchone()[0]
+            for name in ("application_id", "user_version")
+        )
+        if application != APPLICATION_ID:
+            raise InputError(f"{self.path}: not a life, but some other SQLite database")
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"{self.path}: a life in format {version}, but this release reads up to "
+                f"{FORMAT_VERSION}; upgrade pri_agent"
+            )
+        # SQLite notices missing pages, but fills half a page with zeros.
+        if self._file.stat().st_size % PAGE_BYTES:
+            raise InputError(f"{self.path}: the file is damaged or cut short")
+
+
+def _connect(file: Path, access: str) -> sqlite3.Connection:
+    uri = f"{file.as_uri()}?{access}"
+    return sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
+
+
+def new_header(body: Body, method: str | None, seed: int | None) -> Header:
+    if not isinstance(body, Body):
+        raise InputError(f"the body must be a Body, not {type(body).__name__}")
+    if seed is not None and not (isinstance(seed, Integral) and 0 <= int(seed) <= MAX_SEED):
+        raise InputError(f"a seed must be a whole number from 0 to 2**63 - 1, not {seed!r}")
+    method = DEFAULT_METHOD if method is None else method
+    find_method(method)
+    return Header(body, method, int(seed or 0))
+
+
+def open_to_continue(
+    path: LifePath, body: Body, method: str | None, seed: int | None
+) -> tuple[Header, Life | None]:
+    """The header to go on with, and the life so far if there is one. Nothing is written."""
+    header, file = new_header(body, method, seed), locate(path)
+    with faults_named(path):
+        if not file.parent.is_dir():
+            raise InputError(f"{path}: there is no folder {file.parent}")
+        if str(path).endswith(os.sep):
+            raise InputError(f"{path}: a folder, not a life file")
+        unborn = not file.exists() or (file.is_file() and file.stat().st_size == 0)
+        life = None if unborn else Life(path)
+        for each, what in ((file, "file"), (file.parent, "folder")):
+            if each.exists() and not os.access(each, os.W_OK):
+                raise InputError(f"{path}: the {what} is read-only")
+    if life is None:
+        return header, None
+    lived = life.header
+    if difference := _difference(lived.body, body):
+        raise InputError(f"{path}: the life of another body: {difference}")
+    for what, given, own in (("method", method, lived.method), ("seed", seed, lived.seed)):
+        if given is not None and given != own:
+            raise InputError(f"{path}: this life has the {what} {own}, not {given}")
+    return replace(lived, body=body, learning=True), life
+
+
+def check_life(
+    path: LifePath | None, body: Body, method: str | None = None, seed: int | None = None
+) -> Life | None:
+    """Raise what a Recorder would, touching nothing. Gives the life, if it has begun."""
+    if path is None:
+        new_header(body, method, seed)
+        return None
+    _, life = open_to_continue(path, body, method, seed)
+    with faults_named(path):
+        WriterLock(locate(path)).check_free()
+    return life
+
+
+def _difference(lived: Body, given: Body) -> str:
+    """What makes these two bodies differ. Valences and the order of primaries do not."""
+    was, now = ({each.name: each.action for each in body.primaries} for body in (lived, given))
+    differences = [
+        f"it has {old} {what}, not {new}"
+        for what, old, new in (
+            ("cells", lived.cells, given.cells),
+            ("channels", lived.channels, given.channels),
+        )
+        if old != new
+    ]
+    for verb, names, others in (("has", was, now), ("lacks", now, was)):
+        if extra := [repr(name) for name in names if name not in others]:
+            differences.append(f"it {verb} {', '.join(extra)}")
+    differences += [
+        f"its {name!r} has the action {action!r}, not {now[name]!r}"
+        for name, action in was.items()
+        if now.get(name, action) != action
+    ]
+    return "; ".join(differences)

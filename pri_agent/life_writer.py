@@ -1,0 +1,114 @@
+"""Writing a life. Each write is one transaction, on the disk by the time that it returns."""
+
+import os
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from pathlib import Path
+
+from pri_agent.body import Body
+from pri_agent.errors import InputError
+from pri_agent.life import LifePath, faults_named, locate, open_to_continue
+from pri_agent.life_format import COLUMNS, SCHEMA, Header, Row
+from pri_agent.life_lock import WriterLock
+from pri_agent.snapshots import Snapshot, learner_key
+
+# A log lets readers in while we write. It is folded in after each commit, so that the life's own
+# file is up to date. Passing through MEMORY leaves no journal that a reader could not roll back.
+START_LOG = """
+PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 1;
+"""
+NO_LOG = "PRAGMA journal_mode = MEMORY"
+
+# Writing a row again is harmless, as after an interrupt. Another row in its place is an error.
+APPEND = f"""
+INSERT INTO cycles ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+ON CONFLICT (cycle) DO UPDATE SET checksum = NULL WHERE checksum != excluded.checksum
+"""
+
+
+class LifeWriter:
+    """The one writer of a life. The life is not touched before the first write."""
+
+    def __init__(self, path: LifePath, body: Body, method: str | None, seed: int | None) -> None:
+        self._path, self._file = path, locate(path)
+        self._database: sqlite3.Connection | None = None
+        open_to_continue(path, body, method, seed)  # put no lock beside a wrong file
+        self._lock = WriterLock(self._file)
+        try:
+            with faults_named(path):
+                self._lock.acquire()
+            self.header, self.life = open_to_continue(path, body, method, seed)
+        except BaseException:
+            self._lock.release()
+            raise
+        self._born = self.life is not None
+
+    def write(self, header: Header, rows: Iterable[Row], snapshot: Snapshot | None) -> None:
+        with faults_named(self._path):
+            if not self._born:
+                self._create(header, rows, snapshot)
+                self._born = True
+                return
+            database = self._database or self._open()
+            try:
+                _store(database, header, rows, snapshot)
+            except sqlite3.IntegrityError:
+                raise InputError(f"{self._path}: another run has written to this life") from None
+
+    def close(self) -> None:
+        if self._database:
+            with suppress(sqlite3.Error):  # a reader is in: the log stays until the next writer
+                self._database.execute(NO_LOG)
+            self._database.close()
+            self._database = None
+        self._lock.release()
+
+    def _open(self) -> sqlite3.Connection:
+        uri = f"{self._file.as_uri()}?mode=rw"
+        database = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        try:
+            if database.execute("PRAGMA journal_mode").fetchone() != ("wal",):
+                database.execute(NO_LOG)
+            database.executescript(START_LOG)
+        except BaseException:
+            database.close()
+            raise
+        self._database = database
+        return database
+
+    def _create(self, header: Header, rows: Iterable[Row], snapshot: Snapshot | None) -> None:
+        """A life appears whole or not at all."""
+        partial = self._file.with_name(f".{self._file.name}.partial")
+        partial.unlink(missing_ok=True)
+        try:
+            with closing(sqlite3.connect(partial)) as database:
+                database.executescript(f"{NO_LOG}; PRAGMA synchronous = OFF; {SCHEMA}")
+                database.execute("PRAGMA synchronous = FULL")
+                _store(database, header, rows, snapshot)
+            for suffix in ("-wal", "-shm"):  # a deleted life's log would be replayed into this one
+                Path(f"{self._file}{suffix}").unlink(missing_ok=True)
+            partial.replace(self._file)
+        finally:
+            partial.unlink(missing_ok=True)
+        with suppress(OSError):  # not every system can flush a folder
+            folder = os.open(self._file.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+
+
+def _store(
+    database: sqlite3.Connection, header: Header, rows: Iterable[Row], snapshot: Snapshot | None
+) -> None:
+    with database:
+        database.executemany("REPLACE INTO life VALUES (?, ?)", header.to_table().items())
+        database.executemany(APPEND, rows)
+        if snapshot:
+            key = learner_key(header)
+            database.execute("DELETE FROM snapshots")
+            database.executemany(
+                "INSERT INTO snapshots VALUES (?, ?, ?, ?)",
+                [(stage, snapshot.cycle, key, data) for stage, data in snapshot.stages.items()],
+            )
