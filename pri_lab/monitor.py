@@ -1,8 +1,16 @@
 """What the user sees of a run: its progress, and at the end its summary and picture."""
 
+import json
+import sys
+import time
 from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
 
 from pri_lab.options import RunOptions
+from pri_lab.output import picture_format, save_picture
+from pri_lab.progress import Progress, format_rate
 from pri_lab.tally import Step, Tally, Thing
 from pri_sim.plans import BodyPlan, WorldPlan
 
@@ -25,12 +33,110 @@ class Monitor:
         method: str,
         age: int,
     ) -> None:
+        self._options, self._seed, self._method = options, seed, method
         self._tally = Tally(world, body, age)
+        self._progress = Progress(self._tally, options.cycles)
+        self._slows_at = options.cycles if options.goes_on else None
+        self._picture: Path | None = None
+        self._clock: tuple[float, int] | None = None  # when it started, and the cycles by then
+        self._rate: float | None = None
+        self._full_rate: float | None = None  # the rate before slowing down
 
     def feed(self, steps: Sequence[Step], things: Sequence[Thing]) -> None:
         """Take the next cycles (there may be none), and `World.things` as they left it."""
         self._tally.add(steps, things)
+        if steps:
+            self._time()
+            self._progress.show(self._rate)
+        if self._slows_at is not None and self._tally.lived >= self._slows_at:
+            self._sum_up(final=False)
+            pace = self._options.watching_pace
+            print(f"\nGoing on at {pace:g} cycles a second. Ctrl-C ends the run.", file=sys.stderr)
+            self._full_rate = self._rate
+            self._slows_at = self._clock = self._rate = None
+            self._progress = Progress(self._tally, None)
 
     def finish(self) -> None:
         """Draw the picture and print the summary. Raises InputError if it cannot be saved."""
-        print(self._tally.age, "cycles")
+        self._sum_up(final=True)
+
+    def close(self) -> None:
+        """Clear the progress line, as before an error message."""
+        self._progress.close()
+
+    def _time(self) -> None:
+        now, lived = time.perf_counter(), self._tally.lived
+        if self._clock is None:
+            self._clock = now, lived
+        else:
+            self._rate = (lived - self._clock[1]) / (now - self._clock[0])
+
+    def _sum_up(self, final: bool) -> None:
+        self.close()
+        earlier, self._picture = self._picture, None
+        try:
+            self._picture = self._draw(earlier or self._options.out)
+        finally:  # the figures are worth having even without their picture
+            summary = self._summary()
+            if final and self._options.json:
+                print(json.dumps(summary), flush=True)
+            else:
+                stream = sys.stderr if self._options.json else sys.stdout
+                # A name that the terminal cannot spell must not cost the summary.
+                text = describe(summary).encode(stream.encoding, "backslashreplace")
+                print(text.decode(stream.encoding), file=stream, flush=True)
+
+    def _draw(self, out: Path) -> Path:
+        from pri_lab.picture import draw  # Matplotlib is large, and can wait until the end
+
+        world, body = Path(self._options.world).stem, Path(self._options.body).stem
+        caption = f"body {body}, world {world}, method {self._method}, seed {self._seed}"
+        return save_picture(draw(self._tally, caption, picture_format(out)), out, "shark")
+
+    def _summary(self) -> dict[str, Any]:
+        options, tally = self._options, self._tally
+        counts = tally.count(tally.recent)
+        figures = tally.figures(counts) if tally.lived else None
+        return {
+            "cycles": tally.age,
+            "cycles_this_run": tally.lived,
+            "cycles_per_second": self._full_rate or self._rate,
+            "window": len(tally.recent),
+            "valence_per_cycle": figures and figures.valence,
+            "prey_per_1000": figures and figures.prey,
+            "bumps_per_1000": figures and figures.bumps,
+            "enacted": dict(zip(tally.body.names, counts, strict=True)),
+            "version": version("pri_agent"),
+            "seed": self._seed,
+            "method": self._method,
+            "sim": options.sim,
+            "world": options.world,
+            "body": options.body,
+            "life": options.life and str(options.life),
+            "picture": self._picture and str(self._picture),
+        }
+
+
+def describe(summary: dict[str, Any]) -> str:
+    """A summary in a few lines for people."""
+    lived, rate = summary["cycles_this_run"], summary["cycles_per_second"]
+    speed = f"{format_rate(rate)} a second, " if rate else ""
+    lines = [f"Lived {_cycles(lived)} ({speed}method {summary['method']}, seed {summary['seed']})"]
+    if lived:
+        enacted = ", ".join(f"{name} {count}" for name, count in summary["enacted"].items())
+        lines += [
+            f"Over the last {_cycles(summary['window'])}:",
+            f"  valence  {summary['valence_per_cycle']:+.2f} per cycle",
+            f"  prey     {summary['prey_per_1000']:.0f} per 1,000 cycles",
+            f"  bumps    {summary['bumps_per_1000']:.0f} per 1,000 cycles",
+            f"  enacted  {enacted}",
+        ]
+    if summary["life"]:
+        lines.append(f"Life: {summary['life']}, now {_cycles(summary['cycles'])} old")
+    if summary["picture"]:
+        lines.append(f"Picture: {summary['picture']}")
+    return "\n".join(lines)
+
+
+def _cycles(count: int) -> str:
+    return f"{count:,} cycle{'' if count == 1 else 's'}"

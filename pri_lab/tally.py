@@ -1,5 +1,6 @@
 """What is kept of a run for its summary and its picture, however long it lasts."""
 
+from bisect import bisect_right
 from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ Thing = tuple[int, float, float]  # the kind, x and y of a disc, as in `World.th
 
 WINDOW = 1000  # the cycles that figures are taken over
 PATH_CYCLES = 300  # the longest path that stays readable
+SMOOTHING = 200  # the cycles averaged in an early point of the curve
 MARK_GROWTH = 100  # marks are 1% of the run apart: under 3,000 in a year at full speed
 
 
@@ -52,9 +54,9 @@ class Tally:
         return self.first_age + self.lived
 
     def add(self, steps: Sequence[Step], things: Sequence[Thing]) -> None:
-        if len(self.early) < PATH_CYCLES:
-            self.early += steps[: PATH_CYCLES - len(self.early)]
+        if not self.early:
             self.early_things = things
+        self.early += steps[: PATH_CYCLES - len(self.early)]
         self.recent += steps
         self.things = things
         for primary, _, _ in steps:
@@ -71,10 +73,23 @@ class Tally:
 
     def figures(self, counts: Sequence[int]) -> Figures:
         cycles = sum(counts)
+        valences = zip(counts, self.body.valences, strict=True)
         return Figures(
             cycles,
-            sum(n * valence for n, valence in zip(counts, self.body.valences, strict=True))
-            / cycles,
+            sum(count / cycles * valence for count, valence in valences),
             sum(counts[primary] for primary in self.meals) * 1000 / cycles,
             sum(counts[primary] for primary in self.bumps) * 1000 / cycles,
         )
+
+    def curve(self) -> list[tuple[int, Figures]]:
+        """Ages, each with the figures of the stretch before it. Stretches lengthen with age."""
+        marks = {**self._marks, self.lived: tuple(self._counts)}
+        ends = list(marks)
+        shortest = min(1 + self.lived // 10, SMOOTHING)
+        points = []
+        for end in ends:
+            if end >= shortest:
+                start = ends[bisect_right(ends, end - max(shortest, end // 10)) - 1]
+                counts = [b - a for a, b in zip(marks[start], marks[end], strict=True)]
+                points.append((self.first_age + end, self.figures(counts)))
+        return points

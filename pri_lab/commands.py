@@ -1,0 +1,77 @@
+"""The commands of `pri`. Each imports its machinery only when it runs, so that help is instant."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from pri_agent.errors import InputError
+from pri_lab.options import OPTIONS, RunOptions
+from pri_lab.stopping import Stop
+
+
+def _help_if_bare(context: click.Context) -> None:
+    if context.invoked_subcommand is None:
+        click.echo(context.get_help())
+
+
+@click.group(
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="To begin: pri run shark --cycles 6000",
+)
+@click.version_option(package_name="pri_agent", message="pri %(version)s")
+@click.pass_context
+def pri(context: click.Context) -> None:
+    """Robots that learn from their own interactions."""
+    _help_if_bare(context)
+
+
+@pri.group(invoke_without_command=True, subcommand_metavar="SCENARIO [OPTIONS]")
+@click.pass_context
+def run(context: click.Context) -> None:
+    """Let an agent live and learn in a scenario."""
+    _help_if_bare(context)
+
+
+def _run_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in reversed(OPTIONS):
+        shown = f"  [default: {option.default}]" if option.default and option.metavar else ""
+        command = click.option(
+            option.flag,
+            is_flag=option.metavar is None,
+            metavar=option.metavar,
+            help=option.help + shown,
+        )(command)
+    return command
+
+
+def _read_options(given: dict[str, str | bool | None]) -> RunOptions:
+    for option in OPTIONS:
+        value = given[option.name]
+        # Such as --life "$UNSET", or --life --json, which would quietly lose a life or a result.
+        if isinstance(value, str) and (not value or value.startswith("--")):
+            raise InputError(f"{option.flag}: expected {option.metavar}, not {value!r}")
+    return RunOptions.from_text({name: str(value) for name, value in given.items() if value})
+
+
+@run.command()
+@_run_options
+@click.pass_obj
+def shark(stop: Stop, /, **given: str | bool | None) -> int:
+    """A shark that knows nothing learns to hunt.
+
+    It shows its progress, and ends with a summary and a picture of its path and learning curve.
+    Ctrl-C ends it cleanly at any moment.
+    """
+    options = _read_options(given)
+    options.check()
+    if options.in_process or stop.signal is not None:  # no nodes are started only to be stopped
+        from pri_lab.in_process import run_in_process
+
+        run_in_process(options, stop)
+        return 0
+    from pri_lab.graph import shark_graph
+    from pri_lab.supervisor import run_nodes
+
+    return run_nodes(shark_graph(options))

@@ -1,0 +1,76 @@
+"""A whole run in one process, with no ROS: the world, the learner, the recorder and the monitor."""
+
+import itertools
+import time
+from contextlib import closing
+
+from threadpoolctl import threadpool_limits
+
+from pri_agent.recorder import Recorder
+from pri_agent.snapshots import pack, snapshot_due
+from pri_agent.stages import Chain
+from pri_lab.monitor import Monitor
+from pri_lab.options import RunOptions
+from pri_lab.stopping import Stop
+from pri_lab.tally import Step
+from pri_sim.files import load_world, read_body
+from pri_sim.world import World
+
+BATCH_S = 0.1  # how often the monitor is fed, and a sleeping run looks for signals
+
+
+def run_in_process(options: RunOptions, stop: Stop) -> None:
+    """Live the cycles asked for, or until a signal; commit the life; then sum up."""
+    body = read_body(options.body)
+    with Recorder(options.life, body.body, options.method, options.seed) as recorder:
+        seed, age = recorder.seed, recorder.cycles
+        world = load_world(options.world, options.body, seed + age)
+        monitor = Monitor(options, world.plan, body, seed=seed, method=recorder.method, age=age)
+        with closing(monitor):
+            monitor.feed([], world.things)
+            if stop.signal is None:
+                loop = Loop(world, recorder.resume(), recorder, monitor, stop)
+                # On matrices this small, BLAS threads only get in each other's way.
+                with threadpool_limits(1):
+                    loop.live(options.cycles, options.first_pace)
+                    if options.goes_on:
+                        loop.live(None, options.watching_pace)
+    monitor.finish()
+
+
+class Loop:
+    def __init__(
+        self, world: World, chain: Chain, recorder: Recorder, monitor: Monitor, stop: Stop
+    ) -> None:
+        self._world, self._chain, self._recorder = world, chain, recorder
+        self._monitor, self._stop = monitor, stop
+
+    def live(self, cycles: int | None, pace: float | None) -> None:
+        world, chain, recorder, stop = self._world, self._chain, self._recorder, self._stop
+        steps: list[Step] = []
+        feed_at = next_at = 0.0  # the first cycle goes to the monitor alone, and starts its clock
+        for _ in itertools.count() if cycles is None else range(cycles):
+            if pace:
+                next_at = self._wait(next_at) + 1 / pace
+            if stop.signal is not None:
+                break
+            enacted = world.enact(chain.decision.intend())
+            recorder.record(enacted)
+            chain.step(enacted)
+            if snapshot_due(enacted.cycle):
+                for name, stage in chain.stages.items():
+                    recorder.record_snapshot(enacted.cycle, name, pack(stage.snapshot()))
+            steps.append((enacted.primary, *world.position))
+            if (now := time.monotonic()) >= feed_at:
+                if pace and not feed_at:
+                    next_at = now + 1 / pace
+                self._monitor.feed(steps, world.things)
+                steps, feed_at = [], now + BATCH_S
+        if steps:
+            self._monitor.feed(steps, world.things)
+
+    def _wait(self, due: float) -> float:
+        """Sleep until `due`, and give the time to count on from: a stall is not made up for."""
+        while (left := due - time.monotonic()) > 0 and self._stop.signal is None:
+            time.sleep(min(left, BATCH_S))
+        return due if left > -BATCH_S else due - left

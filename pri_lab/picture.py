@@ -1,0 +1,174 @@
+"""The picture of a run: an early path beside a late one, and the learning curve.
+
+Shape and lightness tell everything apart, so it also reads in grey and to colour-blind eyes.
+"""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PatchCollection
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Circle
+from matplotlib.ticker import MaxNLocator
+
+from pri_lab.tally import PATH_CYCLES, Step, Tally, Thing
+from pri_sim.plans import Kind
+
+INK, FLOOR, BLUE, ORANGE = "#22303c", "#f7f9fb", "#0072b2", "#d55e00"
+SOLID_COLOURS = ("#5b6670", "#9aa3ab", "#7d6b57")
+EATEN_COLOURS = (BLUE, "#882255", "#332288")
+PASSABLE_COLOURS = ("#b5dfc5", "#eadfae", "#dccbe8")
+
+PATH: dict[str, Any] = {"color": INK, "linewidth": 0.9, "alpha": 0.7}
+START: dict[str, Any] = {"marker": "D", "ms": 6, "mfc": "white", "mec": INK, "ls": ""}
+MEAL: dict[str, Any] = {"marker": "*", "ms": 13, "mfc": "#ffd23f", "mec": INK, "mew": 0.6, "ls": ""}
+BUMP: dict[str, Any] = {"marker": "X", "ms": 9, "mfc": ORANGE, "mec": "white", "mew": 0.6, "ls": ""}
+STYLE: dict[Any, Any] = {
+    "font.size": 12,
+    "text.color": INK,
+    "text.parse_math": False,  # names come from users' files
+    "axes.titlesize": 12,
+    "axes.titlelocation": "left",
+    "axes.edgecolor": "#9aa3ab",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "grid.color": "#e6e9ec",
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+}
+WIDE_ROOM = 1.7  # beyond this width to height, the two rooms are stacked
+LONG_RUN = 20_000  # beyond this, a linear axis would hide the learning
+LEGEND_KINDS = 8
+
+
+def draw(tally: Tally, caption: str, file_format: str) -> bytes:
+    """The picture, as the contents of a file."""
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        file = io.BytesIO()
+        compose(tally, caption).savefig(file, format=file_format, dpi=140)
+        return file.getvalue()
+
+
+def compose(tally: Tally, caption: str) -> Figure:
+    figure = Figure(figsize=(14, 6.1), layout="constrained")
+    height, width = tally.world.tiles.shape
+    if width > WIDE_ROOM * height:
+        mosaic, widths = "EEV;LLR", (1.0, 1.0, 1.1)
+    else:
+        share = min(max(width / height, 0.65), 1)
+        mosaic, widths = "ELV;ELR", (share, share, 1.1)
+    axes = figure.subplot_mosaic(mosaic, width_ratios=widths)
+
+    length = min(PATH_CYCLES, tally.lived // 2) or tally.lived
+    late = list(tally.recent)[len(tally.recent) - length :]
+    _draw_room(axes["E"], tally, tally.early_things)
+    _draw_room(axes["L"], tally, tally.things)
+    _draw_path(axes["E"], tally, tally.early[:length], "Early", tally.first_age)
+    _draw_path(axes["L"], tally, late, "Late", tally.age - length)
+    _draw_curves(axes["V"], axes["R"], tally)
+    _draw_legend(figure, tally.world.kinds)
+    title = f"Learning from interaction: {_shorten(caption, 110)}"
+    figure.suptitle(title, x=0.005, ha="left", fontsize=14, fontweight="bold")
+    return figure
+
+
+def _colour(kinds: Sequence[Kind], index: int) -> str:
+    """By what a kind does. Its own colour is only a label, for the agent's eye."""
+    palettes = [
+        SOLID_COLOURS if kind.solid else EATEN_COLOURS if kind.eaten else PASSABLE_COLOURS
+        for kind in kinds
+    ]
+    palette = palettes[index]
+    return palette[palettes[:index].count(palette) % len(palette)]
+
+
+def _draw_room(axes: Axes, tally: Tally, things: Sequence[Thing]) -> None:
+    kinds, tiles = tally.world.kinds, tally.world.tiles
+    height, width = tiles.shape
+    colours = [_colour(kinds, index) for index in range(len(kinds))]
+    fills = [colour if kind.solid else FLOOR for kind, colour in zip(kinds, colours, strict=True)]
+    image = np.array([to_rgb(fill) for fill in [*fills, FLOOR]])[tiles]  # EMPTY picks the last
+    axes.imshow(image, origin="lower", extent=(0, width, 0, height), interpolation="nearest")
+    discs = [Circle((x, y), kinds[kind].radius) for kind, x, y in things]
+    axes.add_collection(
+        PatchCollection(discs, facecolor=[colours[kind] for kind, _, _ in things], linewidth=0)
+    )
+    axes.set(xlim=(0, width), ylim=(0, height), xticks=[], yticks=[], anchor="NW")
+    axes.spines[:].set(visible=True, color=SOLID_COLOURS[0])
+
+
+def _draw_path(axes: Axes, tally: Tally, steps: Sequence[Step], when: str, age: int) -> None:
+    if not steps:
+        axes.set_title(f"{when}: no cycles lived\n")
+        return
+    primaries, x, y = np.array(steps).T
+    axes.plot(x, y, **PATH)
+    counts = []
+    for these, style, word in ((tally.meals, MEAL, "meal"), (tally.bumps, BUMP, "bump")):
+        marked = np.isin(primaries, list(these))
+        axes.plot(x[marked], y[marked], **style)
+        counts.append(f"{marked.sum()} {word}{'' if marked.sum() == 1 else 's'}")
+    axes.plot(x[0], y[0], **START)
+    valence = tally.figures(tally.count(steps)).valence
+    axes.set_title(
+        f"{when}: cycles {age + 1:,} to {age + len(steps):,}\n"
+        f"{', '.join(counts)}, valence {valence:+.3g}"
+    )
+
+
+def _draw_curves(valence: Axes, rates: Axes, tally: Tally) -> None:
+    curve = tally.curve()
+    ages = [age for age, _ in curve]
+    line: dict[str, Any] = {"linewidth": 2, "marker": "." if len(curve) < 20 else ""}
+    valence.axhline(0, color="#9aa3ab", linewidth=0.8)
+    valence.plot(ages, [each.valence for _, each in curve], color=INK, **line)
+    rates.plot(ages, [each.prey for _, each in curve], color=BLUE, label="meals", **line)
+    rates.plot(ages, [each.bumps for _, each in curve], "--", color=ORANGE, label="bumps", **line)
+    rates.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0, borderpad=0.1)
+    top = max(1, rates.get_ylim()[1])
+    rates.set(title="Per 1,000 cycles", xlabel="Age in cycles", ylim=(-0.03 * top, top))
+    valence.set_title("Valence per cycle (running mean)")
+    valence.sharex(rates)
+    valence.tick_params(labelbottom=False)
+    if tally.lived > LONG_RUN and tally.age > 100 * ages[0]:
+        rates.set(xscale="log", xlabel="Age in cycles (logarithmic)", xlim=(ages[0], tally.age))
+        rates.xaxis.set_minor_formatter("")
+    else:
+        rates.set_xlim(tally.first_age, tally.first_age + max(1, tally.lived))
+        rates.xaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
+    rates.xaxis.set_major_formatter("{x:,.0f}")
+    for axes in (valence, rates):
+        axes.grid()
+
+
+def _draw_legend(figure: Figure, kinds: Sequence[Kind]) -> None:
+    entries: list[tuple[str, dict[str, Any]]] = [
+        (
+            _shorten(kind.name, 20),
+            {"marker": "s" if kind.solid else "o", "ms": 11, "ls": "", "c": _colour(kinds, index)},
+        )
+        for index, kind in enumerate(kinds[:LEGEND_KINDS])
+    ]
+    entries += [("path", PATH), ("start", START), ("meal", MEAL), ("bump", BUMP)]
+    figure.legend(
+        [Line2D([], [], **style) for _, style in entries],
+        [label for label, _ in entries],
+        loc="outside lower left",
+        ncols=8,
+        handletextpad=0.3,
+        columnspacing=1.2,
+    )
+
+
+def _shorten(text: str, most: int) -> str:
+    printable = "".join(letter if letter.isprintable() else "?" for letter in text)
+    return textwrap.fill(printable, most, max_lines=1, placeholder="…")

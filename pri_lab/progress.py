@@ -1,0 +1,61 @@
+"""The progress of a run, on standard error: one live line in a terminal, sparse lines elsewhere."""
+
+import math
+import sys
+import time
+
+from tqdm import tqdm
+
+from pri_lab.tally import WINDOW, Tally
+
+REDRAW_S = 0.08
+PLAIN_LINE_S = 10.0
+
+
+class Progress:
+    """`total` is the number of cycles that the run is to live, if it has an end."""
+
+    def __init__(self, tally: Tally, total: int | None) -> None:
+        self._tally = tally
+        self._shown_at, self._shown_lived = time.monotonic(), tally.lived
+        self._bar = tqdm(
+            desc="Waking up (the first run also compiles the learner)" if not tally.lived else "",
+            total=total,
+            bar_format="{desc} |{bar}|" if total else "{desc}",
+            disable=None,  # where standard error is no terminal
+            dynamic_ncols=True,
+            leave=False,
+        )
+
+    def show(self, rate: float | None) -> None:
+        now, lived = time.monotonic(), self._tally.lived
+        if self._bar.disable:
+            # Each doubling of the run gets a line, so that a log shows the learning.
+            due_s = 0 if lived >= max(WINDOW, 2 * self._shown_lived) else PLAIN_LINE_S
+        else:
+            due_s = REDRAW_S
+        if now - self._shown_at < due_s or lived == self._shown_lived:
+            return
+        self._shown_at, self._shown_lived = now, lived
+        if self._bar.disable:
+            print(self._line(rate), file=sys.stderr, flush=True)
+        else:
+            self._bar.n = lived
+            self._bar.set_description_str(self._line(rate))
+
+    def close(self) -> None:
+        self._bar.close()
+
+    def _line(self, rate: float | None) -> str:
+        tally = self._tally
+        figures = tally.figures(tally.count(tally.recent))
+        return (
+            f"cycle {tally.age:,}  {format_rate(rate) if rate else '?'}/s"
+            f"  valence {figures.valence:+.2f}"
+            f"  per 1,000: prey {figures.prey:.0f}, bumps {figures.bumps:.0f}"
+        )
+
+
+def format_rate(rate: float) -> str:
+    """At least two significant figures, and never an exponent."""
+    return f"{rate:,.{max(0, 1 - math.floor(math.log10(rate)))}f}"

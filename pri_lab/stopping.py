@@ -1,0 +1,33 @@
+"""Signals as requests to stop, honoured at the next cycle's boundary.
+
+KeyboardInterrupt would instead land anywhere: halfway through a cycle, an import or the compiler.
+"""
+
+import signal
+import time
+from types import FrameType
+
+SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
+PATIENCE_S = 3.0  # `make` and `timeout` repeat a signal at once, which is not impatience
+
+
+class Stop:
+    """Notes the first signal. Another Ctrl-C, `PATIENCE_S` or more later, ends the process."""
+
+    def __init__(self) -> None:
+        self.signal: int | None = None
+        self._asked_at = 0.0
+
+    def listen(self) -> None:
+        for number in SIGNALS:
+            if number.name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+                signal.signal(number, self._note)
+
+    def _note(self, number: int, _frame: FrameType | None) -> None:
+        if self.signal is None:
+            self.signal, self._asked_at = number, time.monotonic()
+        elif number == signal.SIGINT and time.monotonic() - self._asked_at >= PATIENCE_S:
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
