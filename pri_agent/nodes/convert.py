@@ -1,0 +1,58 @@
+"""Converts a NamedTuple or dataclass to and from its twin: the `pri_msgs` type of the same name."""
+
+from array import array
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+import pri_msgs.msg
+from pri_agent.messages import Floats, Ints
+
+
+class Converter(NamedTuple):
+    to_ros: Callable[[Any], Any]
+    from_ros: Callable[[Any], Any]
+
+
+def twin(kind: type) -> Any:
+    return getattr(pri_msgs.msg, kind.__name__)
+
+
+@cache
+def converter(kind: Any) -> Converter:
+    """The two conversions for a type annotation."""
+    if kind in (bool, int, float, str):
+        return Converter(kind, kind)  # also turns NumPy's scalars, which ROS refuses, into Python's
+    if kind is bytes:
+        return Converter(lambda data: array("B", data), bytes)
+    if kind in (Ints, Floats):
+        return _numbers(np.dtype(np.int32 if kind == Ints else np.float64))
+    if get_origin(kind) in (tuple, Sequence):
+        return _sequence(converter(get_args(kind)[0]))
+    return _record(kind)
+
+
+def _numbers(dtype: np.dtype[Any]) -> Converter:
+    # ROS copies an `array` as one block, but anything else number by number.
+    return Converter(
+        lambda values: array(dtype.char, np.asarray(values, dtype).tobytes()),
+        lambda values: np.array(values, dtype),
+    )
+
+
+def _sequence(item: Converter) -> Converter:
+    return Converter(
+        lambda values: list(map(item.to_ros, values)),
+        lambda values: tuple(map(item.from_ros, values)),
+    )
+
+
+def _record(kind: type) -> Converter:
+    message = twin(kind)
+    fields = [(name, *converter(hint)) for name, hint in get_type_hints(kind).items()]
+    return Converter(
+        lambda value: message(**{name: to(getattr(value, name)) for name, to, _ in fields}),
+        lambda value: kind(*[back(getattr(value, name)) for name, _, back in fields]),
+    )

@@ -1,0 +1,86 @@
+"""The `recorder` node: opens the life for `body`, sends `start`, and writes down `enacted`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pri_agent.body import Body
+from pri_agent.errors import InputError
+from pri_agent.messages import Enacted
+from pri_agent.nodes.base import LifeNode, run_node
+from pri_agent.nodes.topics import (
+    BODY,
+    COMMITTED,
+    ENACTED,
+    MOST_LEAD,
+    SNAPSHOT,
+    START,
+    Reached,
+    Snapshot,
+    Start,
+)
+from pri_agent.recorder import Recorder
+from pri_agent.snapshots import take_snapshot
+
+COMMIT_S = 0.25
+
+
+class RecorderNode(LifeNode):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._life = self.parameter("life", "", "The life file to create or continue; empty: none")
+        self._method = self.parameter(
+            "method", "", "How to learn; empty: the life's own, or metric"
+        )
+        self._seed = self.parameter("seed", -1, "Seeds agent and world; -1: the life's own, or 0")
+        self._lead = self.parameter(
+            "lead", MOST_LEAD, "The uncommitted cycles that may lie behind a new intention"
+        )
+        if not 0 <= self._lead <= MOST_LEAD:
+            raise InputError(f"parameter lead: expected 0 to {MOST_LEAD}, not {self._lead}")
+        self._send_start = self.sender(START)
+        self._send_committed = self.sender(COMMITTED)
+        self.listen(BODY, self._open)
+
+    def _open(self, body: Body) -> None:
+        if self.start is not None:
+            return
+        path = Path(self._life) if self._life else None
+        seed = None if self._seed < 0 else self._seed
+        self._recorder = recorder = Recorder(path, body, self._method or None, seed)
+        chain = recorder.resume()
+        self.cycle = self._committed = age = recorder.cycles
+        snapshots = tuple(Snapshot(age, *each) for each in take_snapshot(chain, age).stages.items())
+        learning = chain.decision.learning
+        self.start = Start(
+            body, recorder.method, recorder.seed, age, learning, self._lead, snapshots
+        )
+        self.precious = True
+        self.listen(ENACTED, self._on_enacted)
+        self.listen(SNAPSHOT, lambda snapshot: recorder.record_snapshot(*snapshot))
+        self.await_end()
+        self.every(COMMIT_S, self._commit)
+        self._send_start(self.start)
+
+    def _on_enacted(self, enacted: Enacted) -> None:
+        if self.advance(enacted.cycle):
+            self._recorder.record(enacted)
+            if self.cycle - self._committed > self._lead // 2:  # early, so that nobody waits
+                self._commit()
+
+    def _commit(self) -> None:
+        self._recorder.commit()
+        if self.cycle > self._committed:
+            self._committed = self.cycle
+            self._send_committed(Reached(self.cycle))
+
+    def close(self, signals: Sequence[int]) -> None:
+        if self.start is not None:
+            self._recorder.close()
+
+
+def main() -> None:
+    run_node(RecorderNode, "recorder")
+
+
+if __name__ == "__main__":
+    main()

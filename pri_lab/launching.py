@@ -1,0 +1,120 @@
+"""Turns a graph into a description for `ros2 launch`, which then behaves as `pri run` does."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from launch import LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, RegisterEventHandler, Shutdown
+from launch.event_handlers import OnProcessStart, OnShutdown
+from launch_ros.actions import Node
+
+from pri_agent.errors import InputError
+from pri_agent.nodes.stopping import DISMISS, OBEDIENT, RUNNER_VARIABLE, STOP_SIGNALS
+from pri_lab.graph import Graph
+from pri_lab.options import OPTIONS, RunOptions
+from pri_lab.supervisor import obituary, shared_memory, sweep_shared_memory
+
+ARGUMENTS = {option.name: option for option in OPTIONS if option.launch}
+LAUNCH_SETTINGS = (
+    "emulate_tty",
+    "launch-prefix",
+    "launch-prefix-filter",
+    "sigkill_timeout",
+    "sigterm_timeout",
+)
+
+
+def describe(make_graph: Callable[[RunOptions], Graph]) -> LaunchDescription:
+    """A launch description whose arguments are the options of `pri run`."""
+
+    def start(context: LaunchContext) -> list[Any]:
+        _refuse_unknown_arguments(context)
+        given = context.launch_configurations
+        graph = make_graph(RunOptions.from_text({name: given[name] for name in ARGUMENTS}))
+        return Run(graph, prefixed="launch-prefix" in given).actions()
+
+    declarations = [
+        DeclareLaunchArgument(name, default_value=option.default, description=option.help)
+        for name, option in ARGUMENTS.items()
+    ]
+    return LaunchDescription([*declarations, OpaqueFunction(function=start)])
+
+
+def _refuse_unknown_arguments(context: LaunchContext) -> None:
+    """Launch passes over a misspelt argument, and `lief:=shark.life` would lose a life."""
+    file = Path(context.locals.current_launch_file_path).name
+    if file not in [Path(word).name for word in sys.argv]:
+        return  # included from another file, which has arguments of its own
+    for argument in context.argv:
+        name = argument.partition(":=")[0]
+        if name not in ARGUMENTS and name not in LAUNCH_SETTINGS:
+            raise InputError(f"no argument is named {name!r}; there are {', '.join(ARGUMENTS)}")
+
+
+class Run:
+    """The nodes of one launch, and what follows when one of them starts or ends."""
+
+    def __init__(self, graph: Graph, prefixed: bool) -> None:
+        self._finisher, self._failed = graph.finisher, False
+        self._earlier = shared_memory()
+        self._unborn = len(graph.nodes)
+        self._running: dict[Node, int] = {}
+        # Under a prefix such as gdb, launch is not the node's parent.
+        runner = {} if prefixed else {RUNNER_VARIABLE: str(os.getpid())}
+        self._names = {
+            Node(
+                package="pri_agent",
+                executable=node.name,
+                namespace=graph.namespace.lstrip("/"),
+                ros_arguments=node.ros_arguments,
+                additional_env={**graph.environment, **runner},
+                output="screen",
+                on_exit=self._on_exit,
+            ): node.name
+            for node in graph.nodes
+        }
+
+    def actions(self) -> list[Any]:
+        # Nodes are born with these signals blocked, so that an early Ctrl-C leaves no traceback.
+        signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+        return [
+            RegisterEventHandler(OnProcessStart(on_start=self._on_start)),
+            RegisterEventHandler(OnShutdown(on_shutdown=self._on_shutdown)),
+            *self._names,
+        ]
+
+    def _on_start(self, event: Any, context: LaunchContext) -> None:
+        if event.action in self._names:
+            self._running[event.action] = event.pid
+            self._unborn -= 1
+            if not self._unborn:
+                signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+
+    def _on_shutdown(self, event: Any, context: LaunchContext) -> None:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+        # Launch takes it that Ctrl-C has reached every node, but some may have been born since.
+        self._tell(signal.SIGINT)
+
+    def _on_exit(self, event: Any, context: LaunchContext) -> list[Any]:
+        name, status = self._names[event.action], event.returncode
+        self._running.pop(event.action, None)
+        if not self._running:
+            sweep_shared_memory(self._earlier)
+        if self._failed or (context.is_shutdown and status in OBEDIENT):
+            return []
+        if name == self._finisher and status == 0:
+            return [Shutdown(reason="the run is over")]
+        self._failed = True
+        self._tell(DISMISS)
+        raise RuntimeError(obituary(name, status))  # the one way to make launch's own status 1
+
+    def _tell(self, number: int) -> None:
+        for node, pid in self._running.items():
+            if node.return_code is None:
+                with suppress(ProcessLookupError):
+                    os.kill(pid, number)

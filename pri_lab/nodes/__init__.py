@@ -1,0 +1,1 @@
+"""The ROS nodes that show a run to its user."""

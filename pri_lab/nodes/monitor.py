@@ -1,0 +1,76 @@
+"""The `monitor` node: shows the progress of `track`, and at the end its summary and picture."""
+
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from pri_agent.nodes.base import LifeNode, run_node
+from pri_agent.nodes.stopping import DISMISS, UNSTARTED
+from pri_agent.nodes.topics import Reached, Start
+from pri_lab.monitor import Monitor
+from pri_lab.options import RunOptions
+from pri_lab.output import DEFAULT_FOLDER, check_output
+from pri_sim.files import load_world
+from pri_sim.nodes.topics import MONITOR_READY, TRACK, Track
+
+
+class MonitorNode(LifeNode):
+    precious = True
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        cycles = self.parameter("cycles", -1, "The cycles after which to sum up; -1: on Ctrl-C")
+        life = self.parameter("life", "", "The life file, to name in the summary")
+        later_pace = self.parameter(
+            "later_pace", 0.0, "The world's pace once `cycles` are lived; 0: end there"
+        )
+        self._options = options = RunOptions(
+            world=self.parameter("world", "default", "A shipped world, or a world file"),
+            body=self.parameter("body", "shark", "A shipped body, or a body file"),
+            cycles=None if cycles < 0 else cycles,
+            life=Path(life) if life else None,
+            out=Path(self.parameter("out", str(DEFAULT_FOLDER), "The picture's file or folder")),
+            pace=later_pace or None,
+            watch=later_pace > 0,
+            json=self.parameter("json", False, "Whether the summary is one JSON object"),
+        )
+        check_output(options.out, options.life)
+        self._world = load_world(options.world, options.body, seed=0)
+        self.await_start(self._begin)
+        self.sender(MONITOR_READY)(Reached(0))
+
+    def _begin(self, start: Start) -> None:
+        options, plans = self._options, (self._world.plan, self._world.body_plan)
+        self._monitor = Monitor(
+            options, *plans, seed=start.seed, method=start.method, age=start.age
+        )
+        self._last = None if options.cycles is None or options.watch else start.age + options.cycles
+        self.listen(TRACK, self._on_track)
+        self.await_end()
+
+    def _on_track(self, track: Track) -> None:
+        count = len(track.primary)
+        if self.advance(track.cycle, count) or not count:
+            steps = zip(track.primary.tolist(), track.x.tolist(), track.y.tolist(), strict=True)
+            self._monitor.feed(list(steps), track.things)
+            self.done = self._last is not None and self.cycle >= self._last
+
+    def close(self, signals: Sequence[int]) -> None:
+        if self.start is not None:
+            self._monitor.close()
+        if DISMISS in signals or self.error is not None:
+            return
+        if self.start is None:
+            sys.exit(UNSTARTED)
+        self._monitor.finish()
+        if not self.done and signal.SIGINT not in signals:
+            sys.exit(128 + signals[0])  # a status of 0 would tell the runner that all was done
+
+
+def main() -> None:
+    run_node(MonitorNode, "monitor")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,133 @@
+"""Runs a graph's nodes as child processes: `pri run` without `ros2 launch`."""
+
+import contextlib
+import fcntl
+import importlib.util
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from pri_agent.errors import InputError
+from pri_agent.nodes.stopping import (
+    DISMISS,
+    EXPLAINED,
+    OBEDIENT,
+    RUNNER_VARIABLE,
+    STOP_SIGNALS,
+    UNSTARTED,
+)
+from pri_lab.graph import Graph, NodeSpec
+from pri_lab.stopping import Stop
+
+POLL_S = 0.02
+GRACE_S = 30.0  # for a node to leave before it is killed
+SHARED_MEMORY = Path("/dev/shm")
+
+Processes = Mapping[str, "subprocess.Popen[bytes]"]
+
+
+def run_nodes(graph: Graph, stop: Stop) -> int | None:
+    """Run until the graph finishes, a node fails or `stop` is asked.
+
+    Gives the exit status, or None if the run was stopped before it had anything to sum up.
+    """
+    require_ros()
+    earlier = shared_memory()
+    processes: dict[str, subprocess.Popen[bytes]] = {}
+    ending: int = DISMISS
+    try:
+        for node in graph.nodes:
+            processes[node.name] = _start(node, graph)
+        while not (failed := _ended(processes)) and stop.signal is None:
+            time.sleep(POLL_S)
+        if stop.signal is not None or failed == {graph.finisher: 0}:
+            ending, failed = signal.SIGINT, {}
+    finally:
+        _end(processes, ending)
+        sweep_shared_memory(earlier)
+    ended = _ended(processes)
+    failed = failed or {name: status for name, status in ended.items() if status not in OBEDIENT}
+    if EXPLAINED in failed.values():
+        return EXPLAINED
+    if failed:
+        print("pri:", obituary(*next(iter(failed.items()))), file=sys.stderr)
+        return 1
+    return None if ended[graph.finisher] == UNSTARTED else 0
+
+
+def require_ros() -> None:
+    if importlib.util.find_spec("rclpy") is None:
+        missing = "rclpy is missing: source ROS 2, or install pri_agent with its [ros] extra"
+    elif importlib.util.find_spec("pri_msgs") is None:
+        missing = "pri_msgs is missing: install pri_agent again, with a C++ compiler at hand"
+    else:
+        return
+    raise InputError(f"cannot start the nodes, as {missing}. With --in-process, no ROS is needed.")
+
+
+def obituary(name: str, status: int) -> str:
+    """What to tell the user about a node that ended when it should not have."""
+    if status < 0:
+        return f"the {name} node was killed by signal {-status} ({signal.strsignal(-status)})"
+    return f"the {name} node ended early" + (f" with status {status}" if status else "")
+
+
+def command(node: NodeSpec, namespace: str) -> list[str]:
+    # -P keeps the user's own files from being imported in place of Python's.
+    python = [sys.executable, "-P", "-m", node.module]
+    return [*python, "--ros-args", "-r", f"__ns:={namespace}", *node.ros_arguments]
+
+
+def shared_memory() -> set[Path]:
+    """The lock files that mark Fast DDS's shared memory as in use."""
+    return set(SHARED_MEMORY.glob("fast*_el"))
+
+
+def sweep_shared_memory(earlier: set[Path]) -> None:
+    """Remove what killed nodes left behind: memory that is new, and whose lock nobody holds."""
+    for lock in shared_memory() - earlier:
+        with contextlib.suppress(OSError), lock.open() as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            name = lock.name.removesuffix("_el")
+            for each in (name, f"sem.{name}_mutex", lock.name):
+                (SHARED_MEMORY / each).unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def signals_held() -> Iterator[None]:
+    """Children started meanwhile are born with the stop signals blocked, as nodes expect."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _start(node: NodeSpec, graph: Graph) -> "subprocess.Popen[bytes]":
+    with signals_held():
+        return subprocess.Popen(
+            command(node, graph.namespace),
+            env={**os.environ, **graph.environment, RUNNER_VARIABLE: str(os.getpid())},
+            stdin=subprocess.DEVNULL,
+            stdout=None if node.name == graph.finisher else sys.stderr,
+        )
+
+
+def _ended(processes: Processes) -> dict[str, int]:
+    return {name: each.returncode for name, each in processes.items() if each.poll() is not None}
+
+
+def _end(processes: Processes, number: int) -> None:
+    for process in processes.values():
+        process.send_signal(number)
+    deadline = time.monotonic() + GRACE_S
+    for process in processes.values():
+        try:
+            process.wait(deadline - time.monotonic())
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
