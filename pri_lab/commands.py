@@ -66,12 +66,13 @@ def shark(stop: Stop, /, **given: str | bool | None) -> int:
     """
     options = _read_options(given)
     options.check()
-    if options.in_process or stop.signal is not None:  # no nodes are started only to be stopped
-        from pri_lab.in_process import run_in_process
+    if not options.in_process and stop.signal is None:
+        from pri_lab.graph import shark_graph
+        from pri_lab.supervisor import run_nodes
 
-        run_in_process(options, stop)
-        return 0
-    from pri_lab.graph import shark_graph
-    from pri_lab.supervisor import run_nodes
+        if (status := run_nodes(shark_graph(options), stop)) is not None:
+            return status
+    from pri_lab.in_process import run_in_process
 
-    return run_nodes(shark_graph(options))
+    run_in_process(options, stop)  # which also sums up a run that was stopped before it began
+    return 0
