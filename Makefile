@@ -3,18 +3,21 @@
 # make setup PYTHON=python3.12   chooses the Python, which .venv then keeps
 PYTHON := $(if $(realpath .venv/bin/python),.venv/bin/python,python3)
 
-.PHONY: run test lint setup
+.PHONY: run test test-install lint setup
 
 run: setup
 	@exec .venv/bin/pri run shark --cycles 6000 --watch $(ARGS)
 
 test: setup
-	@exec .venv/bin/pytest $(ARGS)
+	@exec .venv/bin/python -P -m pytest $(ARGS)
+
+test-install: setup
+	@exec .venv/bin/python -P -m pytest -m install $(ARGS)
 
 lint: setup
-	.venv/bin/ruff check
-	.venv/bin/ruff format --check
-	.venv/bin/mypy
+	.venv/bin/python -m ruff check
+	.venv/bin/python -m ruff format --check
+	.venv/bin/python -m mypy
 
 setup:
 	@command -v "$(PYTHON)" >/dev/null || { echo "$(PYTHON) was not found. On Debian or Ubuntu:" \

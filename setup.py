@@ -4,12 +4,12 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
-from pri_build import ROOT
-from pri_build.commands import BuildRosParts, RosDistribution, data_files
-from pri_build.toolchain import OLDEST_PYTHON, RUNTIME_WHEELS, WHEELS_MARKER
+from pri_build import OLDEST_PYTHON, ROOT
+from pri_build.commands import UNDER_COLCON, BuildRosParts, RosDistribution, data_files
+from pri_build.toolchain import RUNTIME_WHEELS, WHEELS_MARKER
 
 # What `ros2 run pri_agent NAME` starts: each module's main().
-BuildRosParts.executables = {
+NODES = {
     "decision": "pri_agent.nodes.decision",
     "monitor": "pri_lab.nodes.monitor",
     "recorder": "pri_agent.nodes.recorder",
@@ -17,6 +17,10 @@ BuildRosParts.executables = {
     "spatial_memory": "pri_agent.nodes.spatial_memory",
     "world": "pri_sim.nodes.world",
 }
+
+BuildRosParts.executables = {f"lib/pri_agent/{name}": module for name, module in NODES.items()}
+if UNDER_COLCON:  # where an entry point would run under colcon's Python and not the user's
+    BuildRosParts.executables["bin/pri"] = "pri_lab.cli"
 
 setup(
     name="pri_agent",
@@ -39,10 +43,11 @@ setup(
             "pytest>=8.4",
             "ruff~=0.17.8",
             "types-PyYAML",
+            "types-setuptools",
             "types-tqdm",
         ],
     },
-    entry_points={"console_scripts": ["pri = pri_lab.cli:main"]},
+    entry_points={"console_scripts": [] if UNDER_COLCON else ["pri = pri_lab.cli:main"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/pri_agent"]),
         ("share/pri_agent", ["package.xml"]),

@@ -7,15 +7,21 @@ import subprocess
 import sys
 import sysconfig
 from pathlib import Path
+from typing import cast
 
 from setuptools import Distribution
+from setuptools.command.build import build
 from setuptools.command.build_ext import build_ext
 
 from pri_build import messages
 from pri_build.toolchain import reason_to_skip_messages
 
+# Colcon runs `setup.py install` or `setup.py develop`, where pip asks for a wheel.
+UNDER_COLCON = not {"install", "develop"}.isdisjoint(sys.argv)
+
 LAUNCHER = """#!/bin/sh
-PATH={python_folder}:"$PATH" exec python3 -P -c 'from {module} import main; main()' "$@"
+PATH={python_folder}:"$PATH" \\
+    exec python3 -P -c 'from {module} import main; raise SystemExit(main())' "$@"
 """
 
 
@@ -44,16 +50,18 @@ class RosDistribution(Distribution):
 class BuildRosParts(build_ext):
     """Stands in for build_ext, the one build step that pip and colcon run in every mode."""
 
-    executables: dict[str, str]
+    executables: dict[str, str]  # from a path under the prefix to the module whose main() it runs
 
     def run(self) -> None:
-        base = Path(self.get_finalized_command("build").build_base).resolve()
+        base = Path(cast(build, self.get_finalized_command("build")).build_base).resolve()
+        destination = Path("." if self.inplace else self.build_lib, "pri_msgs")
+        shutil.rmtree(destination, ignore_errors=True)
         self._add_executables(base / "executables")
         if reason := reason_to_skip_messages():
             self.warn(f"pri_msgs is left out, so only --in-process will work.\n{reason}")
             return
         try:
-            self._add_messages(messages.compiled(base / "messages"))
+            self._add_messages(messages.compiled(base / "messages"), destination)
         except subprocess.CalledProcessError:
             sys.exit(
                 "pri_msgs failed to build: the cause is above."
@@ -61,27 +69,32 @@ class BuildRosParts(build_ext):
             )
 
     def _add_executables(self, folder: Path) -> None:
-        if {"bdist_wheel", "editable_wheel"} & set(self.distribution.commands):
-            python_folder = '"$(dirname "$0")/../../bin"'
-        else:
+        python_folder = '"$(dirname "$0")/../../bin"'
+        if UNDER_COLCON:
             # A colcon installed by apt runs under the system's Python, whatever is active.
-            python_folder = shlex.quote(os.environ.get("VIRTUAL_ENV", sys.prefix) + "/bin")
+            active = os.environ.get("VIRTUAL_ENV")
+            python_folder = shlex.quote(
+                f"{active}/bin" if active else os.path.dirname(sys.executable)
+            )
         shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        for name, module in self.executables.items():
-            (folder / name).write_text(LAUNCHER.format(python_folder=python_folder, module=module))
-            (folder / name).chmod(0o755)
-        self.distribution.data_files += data_files(folder, "lib/pri_agent")
+        for path, module in self.executables.items():
+            launcher = folder / path
+            launcher.parent.mkdir(parents=True, exist_ok=True)
+            launcher.write_text(LAUNCHER.format(python_folder=python_folder, module=module))
+            launcher.chmod(0o755)
+        self._ship(folder, "")
 
-    def _add_messages(self, prefix: Path) -> None:
+    def _add_messages(self, prefix: Path, destination: Path) -> None:
         for pattern in ("lib/*.so", "include/**/*", "share/**/*"):
-            self.distribution.data_files += data_files(prefix, "", pattern)
+            self._ship(prefix, "", pattern)
         package = next(prefix.glob("**/*-packages/pri_msgs"))
         if self.editable_mode:
             # Compiled for one Python, so it belongs in the environment and not in the checkout.
             site = os.path.relpath(sysconfig.get_path("platlib"), sysconfig.get_path("data"))
-            self.distribution.data_files += data_files(package, f"{site}/pri_msgs")
+            self._ship(package, f"{site}/pri_msgs")
         else:
-            destination = Path("." if self.inplace else self.build_lib, "pri_msgs")
-            shutil.rmtree(destination, ignore_errors=True)
             shutil.copytree(package, destination)
+
+    def _ship(self, folder: Path, destination: str, pattern: str = "**/*") -> None:
+        earlier = self.distribution.data_files or []
+        self.distribution.data_files = earlier + data_files(folder, destination, pattern)

@@ -1,7 +1,5 @@
 """`make setup`: bring .venv up to date, and do nothing if it is."""
 
-from __future__ import annotations
-
 import fcntl
 import os
 import signal
@@ -53,7 +51,7 @@ def _read(stamp: Path) -> str | None:
 def _check_machine() -> None:
     problems = toolchain.obstacles()
     if not find_spec("ensurepip"):
-        apt_package = "python{}.{}-venv".format(*sys.version_info)
+        apt_package = f"{toolchain.PYTHON_NAME}-venv"
         problems.append(toolchain.not_found("Python's venv module", apt_package))
     if problems:
         sys.exit("\n".join([*problems, "docs/install.md also has a way with no ROS or compiler."]))
@@ -63,16 +61,34 @@ def _create() -> None:
     options = ["--clear"] if MADE_FOR.exists() else []
     if toolchain.sourced_ros():
         options.append("--system-site-packages")
-    _step("Creating .venv", BASE_PYTHON, "-m", "venv", *options, VENV)
+    _step(
+        "Creating .venv (the first set-up takes a few minutes)",
+        BASE_PYTHON,
+        "-m",
+        "venv",
+        *options,
+        VENV,
+    )
 
 
 def _install() -> None:
     pip: list[str | Path] = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check"]
     # With the tools in .venv, a rebuild does not fetch them again. Colcon needs setuptools < 80.
     tools = ["setuptools>=70.1,<80", *toolchain.build_requirements()]
-    extras = "dev" if toolchain.sourced_ros() else "dev,ros"
+    extras = "dev,ros"
+    if toolchain.sourced_ros():
+        extras = "dev"
+        pip += _keep_numpy()
     _step("Installing the libraries", *pip, "-r", "requirements.txt", *tools)
-    _step("Compiling the messages", *pip, "--no-build-isolation", "-e", f".[{extras}]")
+    _step(
+        "Building the package and its messages", *pip, "--no-build-isolation", "-e", f".[{extras}]"
+    )
+
+
+def _keep_numpy() -> list[str]:
+    """A pin on the system's NumPy, against which ROS's own modules were compiled."""
+    question = "import numpy; print('numpy==' + numpy.__version__)"
+    return subprocess.run([PYTHON, "-c", question], capture_output=True, text=True).stdout.split()
 
 
 def _compile_learner() -> None:

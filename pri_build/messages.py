@@ -1,7 +1,5 @@
 """Compile interfaces/ into the ROS 2 package pri_msgs."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import shutil
@@ -48,8 +46,9 @@ def compiled(cache: Path) -> Path:
 
 def _wheels_prefix() -> Path:
     """The virtual environment, or pip's build environment, that holds the ROS 2 wheels."""
-    site_packages = metadata.distribution("ros-ament-cmake-core").locate_file("")
-    return Path(str(site_packages)).resolve().parents[2]
+    for found in metadata.distributions(name="ros-ament-cmake-core"):
+        return Path(str(found.locate_file(""))).resolve().parents[2]
+    sys.exit("pri_msgs needs ROS 2: source its setup file, then build again.")
 
 
 def _run_cmake(scratch: Path, prefixes: list[Path]) -> Path:

@@ -1,7 +1,5 @@
 """Where ROS 2 comes from on this machine, and what is missing to build the messages."""
 
-from __future__ import annotations
-
 import os
 import platform
 import shutil
@@ -9,7 +7,9 @@ import sys
 import sysconfig
 from pathlib import Path
 
-OLDEST_PYTHON = (3, 11)
+from pri_build import python_advice
+
+PYTHON_NAME = "python{}.{}".format(*sys.version_info)
 NEWEST_WHEELS_PYTHON = (3, 14)
 OLDEST_WHEELS_GLIBC = (2, 28)
 
@@ -42,19 +42,16 @@ def sourced_ros() -> list[Path]:
 
 def obstacles() -> list[str]:
     """Why the messages cannot be built here, each with its remedy; empty if they can."""
-    problem = _python_problem() or (None if sourced_ros() else _wheels_problem())
+    problem = _sourced_problem() if sourced_ros() else _wheels_problem()
     return [problem] if problem else _missing_tools()
 
 
-def _python_problem() -> str | None:
-    if sys.version_info[:2] >= OLDEST_PYTHON:
-        return None
-    return f"Python {platform.python_version()} is too old. {_other_python()}"
-
-
-def _other_python() -> str:
-    versions = "{}.{} to {}.{}".format(*OLDEST_PYTHON, *NEWEST_WHEELS_PYTHON)
-    return f"Install Python {versions} and name it, as in: make setup PYTHON=python3.12"
+def _sourced_problem() -> str | None:
+    rclpy = [f for prefix in sourced_ros() for f in prefix.glob("lib/python3*/*-packages/rclpy")]
+    theirs = [folder.parents[1].name for folder in rclpy]
+    if theirs and PYTHON_NAME not in theirs:
+        return python_advice("is not the sourced ROS 2's", theirs[0].removeprefix("python"))
+    return None
 
 
 def _wheels_problem() -> str | None:
@@ -67,7 +64,7 @@ def _wheels_problem() -> str | None:
             " Install ROS 2 Jazzy or later and source its setup file."
         ).format(*OLDEST_WHEELS_GLIBC)
     if sys.version_info[:2] > NEWEST_WHEELS_PYTHON:
-        return f"Python {platform.python_version()} has no ROS 2 wheels. {_other_python()}"
+        return python_advice("has no ROS 2 wheels", "{}.{}".format(*NEWEST_WHEELS_PYTHON))
     return None
 
 
@@ -78,7 +75,7 @@ def _missing_tools() -> list[str]:
         tools["cmake"] = "cmake"
     missing = [not_found(tool, apt) for tool, apt in tools.items() if not shutil.which(tool)]
     if not Path(sysconfig.get_path("include"), "Python.h").exists():
-        missing.append(not_found("Python.h", "python{}.{}-dev".format(*sys.version_info)))
+        missing.append(not_found("Python.h", f"{PYTHON_NAME}-dev"))
     return missing
 
 
