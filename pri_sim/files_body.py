@@ -115,7 +115,9 @@ class BodyFile:
             if key not in ("shape", *keys):
                 raise own[key].error(f"with `shape: {shape}` the keys are {', '.join(keys)}")
         values: dict[str, Any] = {
-            key: given[key].whole(*COUNTS[key]) if key in COUNTS else given[key].number(*RETINA[key])
+            key: given[key].whole(*COUNTS[key])
+            if key in COUNTS
+            else given[key].number(*RETINA[key])
             for key in keys
             if key in given
         }

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import yaml
+from scipy import ndimage
 
 from pri_sim.files_yaml import Entry
 from pri_sim.plans import EMPTY, Kind, WorldPlan
@@ -55,7 +56,7 @@ def world_plan(file: Entry) -> WorldPlan:
         start,
         settings["heading"].number(-360, 360) if "heading" in settings else None,
     )
-    _check_room(plan, drawing)
+    _close_off(plan, drawing, list(reversed(rows)))
     return plan
 
 
@@ -153,13 +154,24 @@ def _check_no_row_is_a_comment(
             raise drawing.error(f"this row would be read as a comment; {MAP_ADVICE}", line)
 
 
-def _check_room(plan: WorldPlan, drawing: Entry) -> None:
+def _close_off(plan: WorldPlan, drawing: Entry, lines: list[int]) -> None:
+    """Fill with wall the floor that the agent cannot reach, so that nothing appears there."""
     solid = [index for index, kind in enumerate(plan.kinds) if kind.solid]
-    floor = ~np.isin(plan.tiles, solid)
-    if not floor.any():
+    parts, count = ndimage.label(~np.isin(plan.tiles, solid))
+    if count == 0:
         raise drawing.error("there is no floor")
-    things = np.count_nonzero(plan.tiles[floor] != EMPTY) + sum(kind.count for kind in plan.kinds)
+    if count > 1 and plan.start is None:
+        cause = f"walls cut the floor into {count} parts; put the start ({START}) in the one to use"
+        raise drawing.error(cause, lines[np.argwhere(parts == 2)[0, 0]])
+    home = parts[int(plan.start[1]), int(plan.start[0])] if plan.start else 1
+    beyond = (parts > 0) & (parts != home)
+    for y, x in np.argwhere(beyond & (plan.tiles != EMPTY)):
+        raise drawing.error(f"the thing at tile {x + 1} is walled off from the start", lines[y])
+    plan.tiles[beyond] = 0
+
+    floor = plan.tiles[parts == home]
+    things = np.count_nonzero(floor != EMPTY) + sum(kind.count for kind in plan.kinds)
     if things > MAX_THINGS:
         raise drawing.error(f"{things:,} things are over the limit of {MAX_THINGS:,}")
-    if things > floor.sum():
-        raise drawing.error(f"{things:,} things do not fit on {floor.sum():,} tiles of floor")
+    if things > len(floor):
+        raise drawing.error(f"{things:,} things do not fit on {len(floor):,} tiles of floor")

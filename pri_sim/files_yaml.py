@@ -5,9 +5,11 @@ YAML's own guesses (`no` is false, `010` is eight) are never made, and no tag is
 
 import difflib
 import math
+import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -131,9 +133,9 @@ class _BoundedLoader(yaml.BaseLoader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self._depth = self._values = 0
-        self._extents: dict[yaml.Node | None, tuple[int, int]] = {}  # values and depth within
+        self._extents: dict[yaml.Node, tuple[int, int]] = {}  # values and depth within
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         mark = self.peek_event().start_mark  # type: ignore[no-untyped-call]
         aliased = self.check_event(yaml.AliasEvent)
         self._depth += 1
@@ -155,7 +157,7 @@ class _BoundedLoader(yaml.BaseLoader):
             raise yaml.MarkedYAMLError(problem=f"over the limit of {limit}", problem_mark=mark)
 
 
-def _children(node: yaml.Node | None) -> list[yaml.Node]:
+def _children(node: yaml.Node) -> list[yaml.Node]:
     if isinstance(node, yaml.MappingNode):
         return [child for pair in node.value for child in pair]
     return node.value if isinstance(node, yaml.SequenceNode) else []
@@ -184,7 +186,8 @@ def _read_text(path: Path) -> str:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise InputError(f"{path}: over the limit of {MAX_BYTES:,} bytes")
-        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        # Pasted text brings no-break spaces and full-width letters: NFKC makes them plain.
+        return "\n".join(unicodedata.normalize("NFKC", data.decode("utf-8-sig")).splitlines())
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError as error:
@@ -196,9 +199,11 @@ def _syntax_fault(error: yaml.MarkedYAMLError, lines: list[str]) -> str:
     line = min(error.problem_mark.line + 1, len(lines)) if error.problem_mark else 1
     if "'\\t'" in str(error.problem):
         return f"line {line}: a tab; YAML needs spaces"
+    if lines[line - 1].startswith("```"):
+        return f"line {line}: a Markdown fence; delete the lines that start with ```"
     cause = str(error.problem)
     if error.context and error.context_mark:
         cause += f" ({error.context} from line {error.context_mark.line + 1})"
-    if any(text.lstrip().lower().startswith("map:") for text in lines[:line]):
+    if "limit" not in cause and any(text.lower().startswith("map:") for text in lines[:line]):
         cause += "; a map needs `map: |`, then rows that are all indented alike"
     return f"line {line}: {cause}"
