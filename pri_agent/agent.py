@@ -32,9 +32,11 @@ class Agent:
     def load(cls, path: LifePath) -> Self:
         """The agent that lived this life, its surroundings forgotten. The file is only read."""
         life = Life(path)
+        life.check_method()
         life.hold()
+        chain, _ = life.revive(life.header)
         agent = cls.__new__(cls)
-        agent._wake(life.header, life.chain(), life)
+        agent._wake(life.header, chain, life)
         return agent
 
     def _wake(self, header: Header, chain: Chain, past: Life | None) -> None:
@@ -152,7 +154,7 @@ class Agent:
         """The stages, rebuilt from the record if Ctrl-C left them halfway through a cycle."""
         if self._chain is None:
             self._displaced = True
-            self._chain = revive(self._scribe.header, self._snapshot, self._cycles_after)
+            self._chain, _ = revive(self._scribe.header, self._snapshot, self._cycles_after)
         return self._chain
 
     def _cycles_after(self, age: int) -> Iterator[Enacted]:

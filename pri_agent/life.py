@@ -19,7 +19,6 @@ from pri_agent.life_format import (
     COLUMNS,
     FORMAT_VERSION,
     KIND,
-    PAGE_BYTES,
     Header,
     Mark,
     Row,
@@ -41,6 +40,11 @@ WAL_FLAG = slice(18, 19)  # the byte of SQLite's header that is 2 while a log is
 def locate(path: LifePath) -> Path:
     """The file itself, whatever links lead to it and wherever the process moves later."""
     return Path(os.path.realpath(os.path.expanduser(path)))
+
+
+def log_of(file: Path) -> Path:
+    """SQLite's write-ahead log, there while a life is written and after a crash."""
+    return Path(f"{file}-wal")
 
 
 @contextmanager
@@ -127,13 +131,15 @@ class Life:
             return None
         return Snapshot(found[0][0], {stage: data for _, stage, data in found})
 
-    def chain(self, header: Header | None = None) -> Chain:
-        """The stages as this life left them, or as it would leave those of another header."""
-        header = header or self.header
+    def check_method(self) -> None:
+        """Raise unless this release has the method that lived the life."""
         try:
-            find_method(header.method)
+            find_method(self.header.method)
         except InputError as error:
             raise InputError(f"{self.path}: {error}") from None
+
+    def revive(self, header: Header) -> tuple[Chain, int]:
+        """The stages that this header describes, at the life's end, and the cycles relived."""
         return revive(header, self.snapshot(header), lambda age: self.enacted(age, header.body))
 
     def hold(self) -> None:
@@ -167,7 +173,7 @@ class Life:
             what = "a folder" if self._file.is_dir() else "a device or pipe"
             raise InputError(f"{self.path}: {what}, not a life file")
         # Opening the file by hand would cancel the locks of a writer in this process.
-        if status.st_size and os.path.exists(f"{self._file}-wal"):
+        if status.st_size and log_of(self._file).exists():
             return "mode=ro"
         with self._file.open("rb") as file:
             start = file.read(100)
@@ -176,9 +182,9 @@ class Life:
         return "immutable=1" if start[WAL_FLAG] == b"\2" else "mode=ro"
 
     def _check_format(self, database: sqlite3.Connection) -> None:
-        application, version = (
+        application, version, pages, page_bytes = (
             database.execute(f"PRAGMA {name}").fetchone()[0]
-            for name in ("application_id", "user_version")
+            for name in ("application_id", "user_version", "page_count", "page_size")
         )
         if application != APPLICATION_ID:
             raise InputError(f"{self.path}: not a life, but some other SQLite database")
@@ -187,8 +193,9 @@ class Life:
                 f"{self.path}: a life in format {version}, but this release reads up to "
                 f"{FORMAT_VERSION}; upgrade pri_agent"
             )
-        # SQLite notices missing pages, but fills half a page with zeros.
-        if self._file.stat().st_size % PAGE_BYTES:
+        # SQLite fills a cut page with zeros, and overlooks missing ones while there is a log.
+        parts = [part for part in (log_of(self._file), self._file) if part.exists()]
+        if sum(part.stat().st_size for part in parts) < pages * page_bytes:
             raise InputError(f"{self.path}: the file is damaged or cut short")
 
 
@@ -230,6 +237,7 @@ def open_to_continue(
     for what, given, own in (("method", method, lived.method), ("seed", seed, lived.seed)):
         if given is not None and given != own:
             raise InputError(f"{path}: this life has the {what} {own}, not {given}")
+    life.check_method()
     return replace(lived, body=body, learning=True), life
 
 

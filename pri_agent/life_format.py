@@ -4,7 +4,7 @@ import json
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 
@@ -15,11 +15,9 @@ from pri_agent.messages import NO_INTS, NO_PRIMARY, Enacted, Ints
 APPLICATION_ID = int.from_bytes(b"PRIL", "big")
 FORMAT_VERSION = 1
 KIND = "interactions"
-PAGE_BYTES = 4096
 INDEX = np.dtype("<i4")
 
 SCHEMA = f"""
-PRAGMA page_size = {PAGE_BYTES};
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE life (key TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -46,7 +44,10 @@ COLUMNS = "cycle, intended, enacted, learning, displaced, seen, unknown, setting
 
 # The columns above, in a plain tuple: one is made on every cycle.
 Row = tuple[int, str | None, str, int, int, bytes | None, bytes | None, str | None, int]
-CYCLE, CHECKSUM = 0, -1
+CYCLE: Final = 0
+SEEN: Final = 5
+UNKNOWN: Final = 6
+CHECKSUM: Final = 8
 
 
 class Mark(NamedTuple):

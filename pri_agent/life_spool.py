@@ -4,7 +4,6 @@ Rows are only ever added, so a copy of an agent shares its past with the origina
 forked process. A database connection could be shared in neither way.
 """
 
-import copy
 import marshal
 import mmap
 import os
@@ -16,7 +15,7 @@ from typing import Any, NamedTuple
 
 from pri_agent.errors import InputError
 from pri_agent.life import Life
-from pri_agent.life_format import CHECKSUM, CYCLE, Mark, Row
+from pri_agent.life_format import CHECKSUM, CYCLE, SEEN, UNKNOWN, Mark, Row
 
 BATCH_BYTES = 1_000_000
 ROW_BYTES = 250  # of memory, apart from its view
@@ -93,7 +92,7 @@ class Spool:
 
     def append(self, row: Row) -> None:
         self._rows.append(row)
-        self._bytes += ROW_BYTES + len(row[5] or b"") + len(row[6] or b"")
+        self._bytes += ROW_BYTES + len(row[SEEN] or b"") + len(row[UNKNOWN] or b"")
 
     def rows(self, after: int) -> Iterator[Row]:
         if self._past and after < self._past.cycles:
@@ -117,7 +116,7 @@ class Spool:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Spool":
         twin = Spool(self._past)
-        twin._batches, twin._rows = copy.copy(self._batches), copy.copy(self._rows)
+        twin._batches, twin._rows = self._batches.copy(), self._rows.copy()
         twin._bytes = self._bytes
         return twin
 

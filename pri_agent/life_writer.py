@@ -1,6 +1,7 @@
 """Writing a life. Each write is one transaction, on the disk by the time that it returns."""
 
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterable
 from contextlib import closing, suppress
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from pri_agent.body import Body
 from pri_agent.errors import InputError
-from pri_agent.life import LifePath, faults_named, locate, open_to_continue
+from pri_agent.life import LifePath, faults_named, locate, log_of, open_to_continue
 from pri_agent.life_format import COLUMNS, SCHEMA, Header, Row
 from pri_agent.life_lock import WriterLock
 from pri_agent.snapshots import Snapshot, learner_key
@@ -86,8 +87,11 @@ class LifeWriter:
                 database.executescript(f"{NO_LOG}; PRAGMA synchronous = OFF; {SCHEMA}")
                 database.execute("PRAGMA synchronous = FULL")
                 _store(database, header, rows, snapshot)
-            for suffix in ("-wal", "-shm"):  # a deleted life's log would be replayed into this one
-                Path(f"{self._file}{suffix}").unlink(missing_ok=True)
+            # The log of a deleted life would be replayed into this one.
+            for stale in (log_of(self._file), Path(f"{self._file}-shm")):
+                stale.unlink(missing_ok=True)
+            if self._file.exists():  # and is empty
+                shutil.copymode(self._file, partial)
             partial.replace(self._file)
         finally:
             partial.unlink(missing_ok=True)

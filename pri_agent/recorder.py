@@ -56,8 +56,8 @@ class Recorder:
         header, life = self._scribe.header, self._life
         if life is None:
             return Chain(header.body, self.seed, self.method)
-        chain, cached = life.chain(header), life.snapshot(header)
-        if life.cycles - (cached.cycle if cached else 0) > SNAPSHOT_CYCLES:
+        chain, relived = life.revive(header)
+        if relived > SNAPSHOT_CYCLES:
             with self._mutex:
                 self._snapshot = take_snapshot(chain, life.cycles)
                 self.commit()

@@ -2,9 +2,10 @@
 
 import io
 import json
+import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,11 +29,12 @@ def snapshot_due(cycle: int) -> bool:
 
 
 def pack(state: State) -> bytes:
-    arrays: dict[str, Any] = {name: np.asarray(array) for name, array in state.items()}
-    if any(array.dtype.hasobject for array in arrays.values()):
-        raise TypeError("a snapshot can hold only plain arrays")
+    """A state as an .npz archive. The same state gives the same bytes."""
     buffer = io.BytesIO()
-    np.savez(buffer, **arrays)
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, array in state.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.save(member, array, allow_pickle=False)
     return buffer.getvalue()
 
 
@@ -52,8 +54,8 @@ def learner_key(header: Header) -> str:
 
 def revive(
     header: Header, snapshot: Snapshot | None, cycles_after: Callable[[int], Iterable[Enacted]]
-) -> Chain:
-    """The stages at the end of a record, awake in an unknown place."""
+) -> tuple[Chain, int]:
+    """The stages at the end of a record, awake in an unknown place, and the cycles relived."""
     chain, age = Chain(header.body, header.seed, header.method), 0
     if snapshot:
         # A cache may be damaged in any way at all: the record is then relived from its start.
@@ -62,10 +64,11 @@ def revive(
             for name, stage in restored.stages.items():
                 stage.restore(unpack(snapshot.stages[name]))
             chain, age = restored, snapshot.cycle
-    for enacted in cycles_after(age):
+    start = age
+    for enacted in cycles_after(start):
         chain.step(enacted)
         age = enacted.cycle
     chain.decision.valences = header.body.valences
     chain.decision.learning = header.learning
     chain.step(awakening(age))
-    return chain
+    return chain, age - start
