@@ -168,13 +168,17 @@ def read_yaml(path: Path) -> Entry:
     text = _read_text(path)
     lines = text.split("\n")
     try:
-        node = _BoundedLoader(text).get_single_node()
+        loader = _BoundedLoader(text)
+        node = loader.get_single_node()
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         cause = f"{text[error.position]!r} is not text; save the file as plain UTF-8"
         raise InputError(f"{path}, line {line}: {cause}") from None
     except yaml.MarkedYAMLError as error:
         raise InputError(f"{path}, {_syntax_fault(error, lines)}") from None
+    except (ValueError, OverflowError):  # PyYAML lets these through
+        cause = "an escape or a version number is out of range"
+        raise InputError(f"{path}, line {loader.line + 1}: {cause}") from None
     if node is None:
         raise InputError(f"{path}, line 1: the file holds no settings")
     return Entry(path, lines, node, node.start_mark.line + 1)

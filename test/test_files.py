@@ -149,6 +149,7 @@ WRONG_WORLDS = [
     ("kinds: {rock: {colour: red, symbol: p}}\n" + MAP, 1, "already stands for prey"),
     ("kinds:\n  rock:\n    colour: red\n    symbol: #\n" + MAP, 4, "in quotes"),
     ("", 1, "no settings"),
+    ('prey: 1\nheading: "\\UFFFFFFFF"', 2, "an escape"),
     ("- prey\n", 1, "found a list"),
     ("prey: 1\n---\nprey: 2\n", 2, "another document"),
     ("```yaml\n" + ROOM + "```\n", 1, "Markdown fence"),
