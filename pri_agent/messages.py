@@ -50,6 +50,8 @@ class SignatureModel(NamedTuple):
     """The learned signatures (mechanism M1)."""
 
     version: int = 0  # the cycle at which it was fitted
+    visual_version: int = 0  # the same for its visual part, which is refitted less often
+    since: int = 0  # the cycle at which moves were last found to do something new
     # Signatures of primaries: `feature` being on brings `primary` about with this probability.
     primary: Ints = NO_INTS
     feature: Ints = NO_INTS
@@ -79,14 +81,28 @@ class SpaceModel(NamedTuple):
     move_x: Floats = NO_FLOATS
     move_y: Floats = NO_FLOATS
     move_turn: Floats = NO_FLOATS  # radians
+    # An action's alternatives are asked in this order, and the first that fires is enacted.
+    order: Ints = NO_INTS
+    leak: Floats = NO_FLOATS  # for each primary, its chance of firing whatever is around
+    # Signatures in the plane: a thing of this channel near this place fires the primary.
+    probe_primary: Ints = NO_INTS  # NO_PRIMARY: an encounter with a colour that is still unfamiliar
+    probe_channel: Ints = NO_INTS
+    probe_x: Floats = NO_FLOATS
+    probe_y: Floats = NO_FLOATS
+    probe_strength: Floats = NO_FLOATS
+    probe_radius: float = 0.0  # how near is near
 
 
-class Affordance(NamedTuple):
-    """An interaction that something remembered affords, and the way there."""
+class Affordances(NamedTuple):
+    """The remembered things that afford an interaction, nearest first for each primary."""
 
-    primary: int
-    sequence: Ints
-    certitude: float
+    primary: Ints = NO_INTS  # NO_PRIMARY for a thing whose affordances are still unknown
+    certitude: Floats = NO_FLOATS
+    x: Floats = NO_FLOATS
+    y: Floats = NO_FLOATS
+    # The shortest sequence to each, enactable or not, is steps[start[i]:start[i + 1]].
+    start: Ints = np.zeros(1, np.int32)
+    steps: Ints = NO_INTS
 
 
 class Surroundings(NamedTuple):
@@ -94,9 +110,10 @@ class Surroundings(NamedTuple):
 
     cycle: int
     primary: int  # the one just enacted, or NO_PRIMARY on awakening
+    sighted: bool  # whether it gave a view
     version: int  # of the SpaceModel
     certitudes: Floats  # for each primary, from what is seen and remembered
-    x: Floats
-    y: Floats
-    channel: Ints
-    affordances: tuple[Affordance, ...]
+    x: Floats = NO_FLOATS
+    y: Floats = NO_FLOATS
+    channel: Ints = NO_INTS
+    affordances: Affordances = Affordances()

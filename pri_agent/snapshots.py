@@ -12,7 +12,8 @@ import numpy as np
 from pri_agent import stages
 from pri_agent.life_format import Header
 from pri_agent.messages import Enacted, awakening
-from pri_agent.stages import Chain, State
+from pri_agent.stages import Chain
+from pri_agent.state import State
 
 SNAPSHOT_CYCLES = 5_000
 

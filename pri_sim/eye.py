@@ -34,7 +34,9 @@ class Eye:
         self._range_bin = max(depth / BINS_PER_CELL, self.reach / MOST_BINS)
         ranges = np.arange(self._range_bin / 2, self.reach, self._range_bin)
         cell = retina.cell_at(ranges[None, :], bearings[:, None])
-        self._first_feature = np.where(cell < 0, -1, order[cell] * plan.body.channels).astype(np.int32)
+        self._first_feature = np.where(cell < 0, -1, order[cell] * plan.body.channels).astype(
+            np.int32
+        )
         self._channel_of = np.array(
             [plan.colours.index(k.colour) if k.colour in plan.colours else -1 for k in kinds],
             np.int32,

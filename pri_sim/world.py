@@ -31,13 +31,13 @@ class World:
         self._floor = np.argwhere(walls == EMPTY)[:, ::-1]
 
         # For each action: the primary that touching each kind enacts, and last the plain one.
-        self._outcomes = np.full((len(self.body.actions), len(plan.kinds) + 1), -1)
+        self.outcomes = np.full((len(self.body.actions), len(plan.kinds) + 1), -1)
         names = [kind.name for kind in plan.kinds]
         for index, primary in enumerate(self.body.primaries):
             touched = body_plan.touching.get(primary.name)
             if touched is None or touched in names:
                 kind = EMPTY if touched is None else names.index(touched)
-                self._outcomes[self.body.action_of[index], kind] = index
+                self.outcomes[self.body.action_of[index], kind] = index
         self._motions = [body_plan.motions[action] for action in self.body.actions]
 
         self.discs = np.zeros((0, 3))  # x, y and radius, in the frame of `tiles`
@@ -60,6 +60,11 @@ class World:
         return self._x - FRAME, self._y - FRAME
 
     @property
+    def place(self) -> complex:
+        """The agent's position in the frame of `tiles` and `discs`."""
+        return complex(self._x, self._y)
+
+    @property
     def things(self) -> list[tuple[int, float, float]]:
         """The kind and position of each disc."""
         return [
@@ -78,7 +83,7 @@ class World:
         """Place a disc."""
         self.discs = np.vstack([self.discs, [x + FRAME, y + FRAME, self.plan.kinds[kind].radius]])
         self.disc_kinds = np.append(self.disc_kinds, np.int32(kind))
-        self._felt = np.ascontiguousarray(self._outcomes[:, self.disc_kinds] >= 0)
+        self._felt = np.ascontiguousarray(self.outcomes[:, self.disc_kinds] >= 0)
 
     def enact(self, intended: Intended) -> Enacted:
         """Answer an intention, standing in for both body and camera."""
@@ -98,7 +103,7 @@ class World:
     def act(self, action: int) -> tuple[int, Ints | None]:
         """Perform an action. Gives the primary enacted and the features seen: none on a bump."""
         motion, noise, radius = self._motions[action], self.body_plan.noise, self.body_plan.radius
-        outcomes = self._outcomes[action]
+        outcomes = self.outcomes[action]
         touched = EMPTY
         if motion.forward or motion.left:
             move = complex(motion.forward, motion.left) * cmath.rect(1, self.heading)

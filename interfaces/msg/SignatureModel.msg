@@ -1,5 +1,7 @@
 # The learned signatures.
 int64 version  # the cycle at which it was fitted
+int64 visual_version  # the same for its visual part, which is refitted less often
+int64 since  # the cycle at which moves were last found to do something new
 
 # Signatures of primaries: `feature` being on brings `primary` about with this probability.
 int32[] primary

@@ -7,3 +7,15 @@ float64[] cell_y
 float64[] move_x
 float64[] move_y
 float64[] move_turn  # radians
+
+# An action's alternatives are asked in this order, and the first that fires is enacted.
+int32[] order
+float64[] leak  # for each primary, its chance of firing whatever is around
+
+# Signatures in the plane: a thing of this channel near this place fires the primary.
+int32[] probe_primary  # -1: an encounter with a colour that is still unfamiliar
+int32[] probe_channel
+float64[] probe_x
+float64[] probe_y
+float64[] probe_strength
+float64 probe_radius  # how near is near

@@ -1,0 +1,1 @@
+"""Mechanism M3: curiosity and exploitation."""

@@ -1,0 +1,12 @@
+"""When the metric method refits. Ages count only the cycles lived while learning."""
+
+TICK = 125  # every refit and every check falls on a multiple of this
+
+
+def primaries_due(age: int) -> bool:
+    return age % (TICK if age < 1500 else 4 * TICK if age < 4000 else 8 * TICK) == 0
+
+
+def visual_due(age: int) -> bool:
+    """Often while every cycle tells, then seldom enough to cost nothing."""
+    return age in (500, 750, 1000, 1500, 2000, 3000, 4500) or age % 10_000 == 0

@@ -1,0 +1,1 @@
+"""Mechanism M1: what affords each interaction."""

@@ -1,0 +1,1 @@
+"""Mechanism M2: learned movements, spatial memory and distant affordances."""

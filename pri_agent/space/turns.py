@@ -1,0 +1,152 @@
+"""The angles of turns, from the way a view comes back when the agent spins on the spot.
+
+This needs no overlap between one view and the next, so it serves narrow and polar retinas too.
+"""
+
+import math
+
+import numpy as np
+from scipy import sparse
+
+from pri_agent.compiled import Flags, FloatTable, IntTable, compiled
+from pri_agent.messages import NO_PRIMARY, Floats, Ints, SignatureModel
+from pri_agent.views import Views
+
+TICKS = 720  # angles are searched in half degrees
+LONGEST_SPIN = 40
+LIKENESS_WIDTH = math.radians(10)  # views this far apart in heading still look fairly alike
+BEAM = 24
+LEAST_CORRELATION = 0.3
+
+
+def turn_angles(
+    views: Views, signatures: SignatureModel, turns: list[int], cells: int, channels: int
+) -> list[dict[int, float]]:
+    """Guesses at the angle of each of `turns`, best first, leaving out those that are no turn.
+
+    Multiples of the true angles can bring the view back as often, so the caller must choose.
+    """
+    counts, likeness, weight = _spins(views, signatures, turns, cells, channels)
+    heading = np.arange(TICKS) * math.tau / TICKS
+    kernel = np.exp((np.cos(heading) - 1) / LIKENESS_WIDTH**2)
+    beam = np.zeros((1, len(turns)), np.int32)
+    found = np.zeros(len(turns), bool)
+    left = list(range(len(turns)))
+    while left:
+        # Next, the turn that was most often mixed with those already found, and with no other.
+        usable = [~counts[:, ~found & (np.arange(len(turns)) != turn)].any(1) for turn in left]
+        evidence = [
+            weight[rows & (counts[:, turn] > 0)].sum()
+            for turn, rows in zip(left, usable, strict=True)
+        ]
+        best = int(np.argmax(evidence))
+        turn, rows = left.pop(best), usable[best]
+        if not evidence[best]:
+            break
+        fit = _correlations(
+            beam @ counts[rows].T, counts[rows, turn], likeness[rows], weight[rows], kernel
+        )
+        if not found.any():
+            fit[:, TICKS // 2 + 1 :] = -1  # a mirror image is as good
+        peaks = np.argwhere((fit >= np.roll(fit, 1, 1)) & (fit > np.roll(fit, -1, 1)))
+        peaks = peaks[np.argsort(-fit[tuple(peaks.T)], kind="stable")[:BEAM]]
+        if len(peaks) and fit.max() > LEAST_CORRELATION:
+            beam = beam[peaks[:, 0]]
+            beam[:, turn] = peaks[:, 1]
+            found[turn] = True
+    if not found.any():
+        return []
+    return [
+        {
+            turns[turn]: math.remainder(heading[ticks[turn]], math.tau)
+            for turn in np.flatnonzero(found)
+        }
+        for ticks in beam
+    ]
+
+
+def _spins(
+    views: Views, signatures: SignatureModel, turns: list[int], cells: int, channels: int
+) -> tuple[IntTable, Floats, Floats]:
+    """For each mix of turns that was enacted in a row: the mix, how alike its ends look, a weight."""
+    same_view = signatures.move == NO_PRIMARY
+    neighbours = (
+        signatures.score[same_view],
+        (signatures.cell[same_view], signatures.source[same_view]),
+    )
+    blur = sparse.kron(sparse.csr_array(neighbours, (cells, cells)), sparse.eye(channels), "csr")
+    lit = np.ones(len(views.cell)), views.cell * channels + views.channel, views.start
+    blurred = sparse.csr_array(lit, (len(views.move), cells * channels)) @ blur
+    is_turn = views.move[:, None] == np.array(turns, int)
+    first, last, likeness = _likeness(
+        blurred.indptr.astype(np.int32),
+        blurred.indices.astype(np.int32),
+        blurred.data,
+        cells * channels,
+        is_turn.any(1),
+    )
+    total = np.cumsum(is_turn, 0, np.int32)
+    mixes = total[last] - total[first]
+    # Sorting one random sum per mix is much quicker than sorting the rows.
+    key = mixes @ np.random.default_rng(0).integers(2**52, size=len(turns))
+    _, example, mix = np.unique(key, return_index=True, return_inverse=True)
+    pairs = np.bincount(mix)
+    counts = mixes[example]
+    return counts, np.bincount(mix, likeness) / pairs, pairs / (2 + pairs) / np.sqrt(counts.sum(1))
+
+
+@compiled
+def _likeness(
+    start: Ints, feature: Ints, value: Floats, features: int, turned: Flags
+) -> tuple[Ints, Ints, Floats]:
+    """The cosine between each two views that only turns separate."""
+    first = np.empty(len(turned) * LONGEST_SPIN, np.int32)
+    last = np.empty(len(first), np.int32)
+    cosine = np.empty(len(first))
+    norm = np.zeros(len(turned))
+    dense = np.zeros(features)
+    pairs = 0
+    for view in range(len(turned)):
+        for at in range(start[view], start[view + 1]):
+            dense[feature[at]] = value[at]
+            norm[view] += value[at] ** 2
+        earlier = view
+        while turned[earlier] and view - earlier < LONGEST_SPIN:
+            earlier -= 1
+            if norm[view] + norm[earlier] > 0:
+                dot = 0.0
+                for at in range(start[earlier], start[earlier + 1]):
+                    dot += dense[feature[at]] * value[at]
+                first[pairs], last[pairs] = earlier, view
+                cosine[pairs] = 2 * dot / (norm[view] + norm[earlier])
+                pairs += 1
+        for at in range(start[view], start[view + 1]):
+            dense[feature[at]] = 0
+    return first[:pairs], last[:pairs], cosine[:pairs]
+
+
+@compiled
+def _correlations(
+    known: IntTable, count: Ints, likeness: Floats, weight: Floats, kernel: Floats
+) -> FloatTable:
+    """How well each angle of one more turn explains the likenesses, under each guess so far."""
+    total = weight.sum()
+    centred = likeness - (weight * likeness).sum() / total
+    spread = (weight * centred * centred).sum()
+    fit = np.empty((len(known), TICKS))
+    for guess in range(len(known)):
+        sums = np.zeros((TICKS, 3))
+        for mix in range(len(count)):
+            heading = known[guess, mix] % TICKS
+            for tick in range(TICKS):
+                expected = kernel[heading] * weight[mix]
+                sums[tick, 0] += expected
+                sums[tick, 1] += expected * kernel[heading]
+                sums[tick, 2] += expected * centred[mix]
+                heading += count[mix]
+                if heading >= TICKS:
+                    heading -= TICKS
+        for tick in range(TICKS):
+            variance = max(sums[tick, 1] - sums[tick, 0] ** 2 / total, 0.0)
+            fit[guess, tick] = sums[tick, 2] / np.sqrt(spread * variance + 1e-6)
+    return fit

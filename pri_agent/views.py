@@ -1,0 +1,111 @@
+"""The recent cycles that the metric method learns from."""
+
+from collections import deque
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from pri_agent.messages import NO_PRIMARY, Enacted, Floats, Ints
+from pri_agent.state import State, gather, pack_rows, unpack_rows
+
+WINDOW = 3000  # cycles
+
+
+class Views(NamedTuple):
+    """Consecutive views, packed for compiled code. View t is entries start[t] to start[t + 1]."""
+
+    move: Ints  # the primary that led from the view before, or NO_PRIMARY after a break
+    start: Ints
+    view: Ints
+    cell: Ints
+    channel: Ints
+
+
+class Recent:
+    """A window on the latest cycles that were lived while learning."""
+
+    def __init__(self, channels: int) -> None:
+        self._channels = channels
+        self.cycles: deque[Enacted] = deque(maxlen=WINDOW)
+
+    def add(self, enacted: Enacted) -> None:
+        if self.cycles and self.cycles[-1].cycle != enacted.cycle - 1:
+            enacted = enacted._replace(displaced=True)
+        self.cycles.append(enacted)
+
+    def drop_until(self, cycle: int) -> None:
+        while self.cycles and self.cycles[0].cycle <= cycle:
+            self.cycles.popleft()
+
+    def views(self, last: int = WINDOW) -> Views:
+        """The views of the last cycles. A primary that gives none is taken not to move the agent."""
+        moves, rows, linked = [], [], False
+        for enacted in islice(self.cycles, max(0, len(self.cycles) - last), None):
+            linked = linked and not enacted.displaced
+            if enacted.sighted:
+                moves.append(enacted.primary if linked else NO_PRIMARY)
+                rows.append(enacted.seen)
+                linked = True
+        start, features = pack_rows(rows)
+        view = np.repeat(np.arange(len(rows), dtype=np.int32), np.diff(start))
+        return Views(
+            np.array(moves, np.int32), start, view, *np.divmod(features, np.int32(self._channels))
+        )
+
+    def snapshot(self) -> State:
+        seen_start, seen = pack_rows([each.seen for each in self.cycles])
+        unknown_start, unknown = pack_rows([each.unknown for each in self.cycles])
+        heads = [(each.cycle, each.primary, each.sighted, each.displaced) for each in self.cycles]
+        return gather(
+            heads=np.array(heads, np.int64),
+            seen_start=seen_start,
+            seen=seen,
+            unknown_start=unknown_start,
+            unknown=unknown,
+        )
+
+    def restore(self, state: State) -> None:
+        self.cycles.extend(
+            Enacted(cycle, NO_PRIMARY, primary, bool(sighted), seen, unknown, True, bool(displaced))
+            for (cycle, primary, sighted, displaced), seen, unknown in zip(
+                state["heads"].tolist(),
+                unpack_rows(state["seen_start"], state["seen"]),
+                unpack_rows(state["unknown_start"], state["unknown"]),
+                strict=True,
+            )
+        )
+
+
+class Foresight:
+    """Scores guesses at where each sighting was in the view before."""
+
+    def __init__(self, views: Views, cells: int, primaries: int) -> None:
+        self.views = views
+        self._move = views.move[views.view]
+        self.trials = np.bincount(views.move + 1, minlength=primaries + 1)[1:]
+        self.sightings = np.bincount(self._move + 1, minlength=primaries + 1)[1:]
+        # One more column, never lit, stands for "out of sight".
+        self._lit = np.zeros((len(views.move), cells + 1), np.uint32)
+        np.bitwise_or.at(
+            self._lit, (views.view, views.cell), np.uint32(1) << views.channel.astype(np.uint32)
+        )
+        sightings = np.zeros((cells + 1, views.channel.max(initial=0) + 1))
+        np.add.at(sightings, (views.cell, views.channel), 1)
+        self._chance = sightings / max(1, len(views.move))
+
+    def after(self, move: int) -> Ints:
+        """The sightings that followed this primary."""
+        return np.flatnonzero(self._move == move).astype(np.int32)
+
+    def hits(self, sightings: Ints, source: Ints) -> Floats:
+        """For each sighting, whether its source cell (-1 for none) showed it before, less chance."""
+        channel = self.views.channel[sightings]
+        lit = self._lit[self.views.view[sightings] - 1, source] >> channel.astype(np.uint32) & 1
+        return lit - self._chance[source, channel]
+
+    def hits_by_primary(self, sources: Ints) -> Floats:
+        """The hits after each primary, given the table `sources[primary, cell]`."""
+        later = np.flatnonzero(self._move != NO_PRIMARY).astype(np.int32)
+        hits = self.hits(later, sources[self._move[later], self.views.cell[later]])
+        return np.bincount(self._move[later], hits, len(self.trials)).astype(float)
