@@ -69,7 +69,7 @@ class BuildRosParts(build_ext):
             )
 
     def _add_executables(self, folder: Path) -> None:
-        python_folder = '"$(dirname "$0")/../../bin"'
+        python_folder = '"${0%/*}/../../bin"'
         if UNDER_COLCON:
             # A colcon installed by apt runs under the system's Python, whatever is active.
             active = os.environ.get("VIRTUAL_ENV")

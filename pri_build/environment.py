@@ -14,8 +14,9 @@ from pri_build import ROOT, messages, toolchain
 VENV = ROOT / ".venv"
 PYTHON = VENV / "bin" / "python"
 BASE_PYTHON = os.path.realpath(sys.executable)
-MADE_FOR = VENV / "made-for"
-MADE_FROM = VENV / "made-from"
+MADE_FOR = VENV / "made-for"  # a change in this calls for a new environment
+MADE_FROM = VENV / "made-from"  # and in this, for installing again
+RECIPE = ["launch/*.py", "package.xml", "pri_build/*.py", "requirements.txt", "setup.py"]
 
 
 def main() -> None:
@@ -25,11 +26,7 @@ def main() -> None:
     with (ROOT / "Makefile").open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         setting = repr((str(ROOT), BASE_PYTHON, toolchain.sourced_ros()[-1:]))
-        recipe = [
-            ROOT / "setup.py",
-            ROOT / "requirements.txt",
-            *sorted(ROOT.glob("pri_build/*.py")),
-        ]
+        recipe = sorted(file for pattern in RECIPE for file in ROOT.glob(pattern))
         packages = sorted(file.parent.name for file in ROOT.glob("pri_*/__init__.py"))
         inputs = messages.digest([*recipe, *messages.sources()], setting, packages)
         if _read(MADE_FROM) == inputs:
