@@ -39,7 +39,7 @@ def _run_options(command: Callable[..., Any]) -> Callable[..., Any]:
         shown = f"  [default: {option.default}]" if option.default and option.metavar else ""
         command = click.option(
             option.flag,
-            is_flag=option.metavar is None,
+            is_flag=None if option.metavar else True,  # False would make the value optional
             metavar=option.metavar,
             help=option.help + shown,
         )(command)

@@ -144,10 +144,6 @@ class RunOptions:
                     raise InputError(f"{option.flag}: expected {error}, not {text!r}") from None
         return cls(**values)
 
-    def to_text(self) -> dict[str, str]:
-        """What `from_text` turns back into these options."""
-        return {option.name: _text(getattr(self, option.name)) for option in OPTIONS}
-
     @property
     def goes_on(self) -> bool:
         """Whether the run outlasts `cycles`, which takes somebody there to watch it."""

@@ -1,5 +1,6 @@
 """Where a run's picture goes. Only a file that the user named is ever replaced."""
 
+import contextlib
 import itertools
 import os
 import tempfile
@@ -27,10 +28,14 @@ def check_output(out: Path, life: Path | None) -> None:
     try:
         if picture_format(out) not in FORMATS:
             raise InputError(f"--out {out}: expected a folder, or a .png, .svg or .pdf file")
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            out.stat()  # `exists` would hide a loop of links, or a name that is too long
         if _names_file(out):
             if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
                 raise InputError(f"--out {out}: this is not a file that can be replaced")
             target = target.parent
+        elif out.is_symlink() and not out.exists():
+            raise InputError(f"--out {out}: this link leads nowhere")
         folder = next(each for each in (target, *target.parents) if each.exists())
         if not folder.is_dir():
             raise InputError(f"--out {out}: {folder} is not a folder")
