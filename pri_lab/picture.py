@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator
@@ -30,7 +31,7 @@ PASSABLE_COLOURS = ("#b5dfc5", "#eadfae", "#dccbe8")
 PATH: dict[str, Any] = {"color": INK, "linewidth": 0.9, "alpha": 0.7}
 START: dict[str, Any] = {"marker": "D", "ms": 6, "mfc": "white", "mec": INK, "ls": ""}
 MEAL: dict[str, Any] = {"marker": "*", "ms": 13, "mfc": "#ffd23f", "mec": INK, "mew": 0.6, "ls": ""}
-BUMP: dict[str, Any] = {"marker": "X", "ms": 9, "mfc": ORANGE, "mec": "white", "mew": 0.6, "ls": ""}
+BUMP: dict[str, Any] = {"marker": "X", "ms": 8, "mfc": ORANGE, "mec": "white", "mew": 0.6, "ls": ""}
 STYLE: dict[Any, Any] = {
     "font.size": 12,
     "text.color": INK,
@@ -44,7 +45,6 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "svg.fonttype": "none",
 }
-WIDE_ROOM = 1.7  # beyond this width to height, the two rooms are stacked
 LONG_RUN = 20_000  # beyond this, a linear axis would hide the learning
 LEGEND_KINDS = 8
 
@@ -59,15 +59,7 @@ def draw(tally: Tally, caption: str, file_format: str) -> bytes:
 
 
 def compose(tally: Tally, caption: str) -> Figure:
-    figure = Figure(figsize=(14, 6.1), layout="constrained")
-    height, width = tally.world.tiles.shape
-    if width > WIDE_ROOM * height:
-        mosaic, widths = "EEV;LLR", (1.0, 1.0, 1.1)
-    else:
-        share = min(max(width / height, 0.65), 1)
-        mosaic, widths = "ELV;ELR", (share, share, 1.1)
-    axes = figure.subplot_mosaic(mosaic, width_ratios=widths)
-
+    figure, axes = _lay_out(*tally.world.tiles.shape)
     length = min(PATH_CYCLES, tally.lived // 2) or tally.lived
     late = list(tally.recent)[len(tally.recent) - length :]
     _draw_room(axes["E"], tally, tally.early_things)
@@ -77,8 +69,26 @@ def compose(tally: Tally, caption: str) -> Figure:
     _draw_curves(axes["V"], axes["R"], tally)
     _draw_legend(figure, tally.world.kinds)
     title = f"Learning from interaction: {_shorten(caption, 110)}"
-    figure.suptitle(title, x=0.005, ha="left", fontsize=14, fontweight="bold")
+    figure.suptitle(title, x=0.008, ha="left", fontsize=14, fontweight="bold")
     return figure
+
+
+def _lay_out(height: int, width: int) -> tuple[Figure, dict[str, Axes]]:
+    """Panels to suit the room's shape: Early and Late paths, Valence and Rates. Sizes in inches."""
+    shape = width / height
+    ratios: dict[str, Any]
+    if shape <= 1.25:
+        room = min(max(shape, 0.65), 1)
+        mosaic, size, ratios = "ELV;ELR", (14.6, 6.3), {"width_ratios": (room, room, 0.95)}
+    elif shape <= 3:
+        room = 6 / shape
+        mosaic, size, ratios = "EL;VR", (12.4, room + 4.4), {"height_ratios": (room, 1.9)}
+    else:
+        room = max(12 / shape, 0.5)
+        size = 12.4, 2 * room + 5
+        mosaic, ratios = "EE;LL;VR", {"height_ratios": (room, room, 1.9)}
+    figure = Figure(figsize=size, layout=ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.08))
+    return figure, figure.subplot_mosaic(mosaic, gridspec_kw=ratios)
 
 
 def _colour(kinds: Sequence[Kind], index: int) -> str:
@@ -103,7 +113,8 @@ def _draw_room(axes: Axes, tally: Tally, things: Sequence[Thing]) -> None:
         PatchCollection(discs, facecolor=[colours[kind] for kind, _, _ in things], linewidth=0)
     )
     axes.set(xlim=(0, width), ylim=(0, height), xticks=[], yticks=[], anchor="NW")
-    axes.spines[:].set(visible=True, color=SOLID_COLOURS[0])
+    axes.spines[:].set_visible(True)
+    axes.spines[:].set_color(SOLID_COLOURS[0])
 
 
 def _draw_path(axes: Axes, tally: Tally, steps: Sequence[Step], when: str, age: int) -> None:
@@ -121,7 +132,7 @@ def _draw_path(axes: Axes, tally: Tally, steps: Sequence[Step], when: str, age: 
     valence = tally.figures(tally.count(steps)).valence
     axes.set_title(
         f"{when}: cycles {age + 1:,} to {age + len(steps):,}\n"
-        f"{', '.join(counts)}, valence {valence:+.3g}"
+        f"{', '.join(counts)}, valence {valence:+.2f}"
     )
 
 
@@ -135,12 +146,13 @@ def _draw_curves(valence: Axes, rates: Axes, tally: Tally) -> None:
     rates.plot(ages, [each.bumps for _, each in curve], "--", color=ORANGE, label="bumps", **line)
     rates.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0, borderpad=0.1)
     top = max(1, rates.get_ylim()[1])
-    rates.set(title="Per 1,000 cycles", xlabel="Age in cycles", ylim=(-0.03 * top, top))
+    rates.set(title="Per 1,000 cycles", ylim=(-0.03 * top, top))
     valence.set_title("Valence per cycle (running mean)")
     valence.sharex(rates)
-    valence.tick_params(labelbottom=False)
+    label = "Age in cycles"
     if tally.lived > LONG_RUN and tally.age > 100 * ages[0]:
-        rates.set(xscale="log", xlabel="Age in cycles (logarithmic)", xlim=(ages[0], tally.age))
+        rates.set(xscale="log", xlim=(ages[0], tally.age))
+        label += " (logarithmic)"
         rates.xaxis.set_minor_formatter("")
     else:
         rates.set_xlim(tally.first_age, tally.first_age + max(1, tally.lived))
@@ -148,6 +160,10 @@ def _draw_curves(valence: Axes, rates: Axes, tally: Tally) -> None:
     rates.xaxis.set_major_formatter("{x:,.0f}")
     for axes in (valence, rates):
         axes.grid()
+        axes.set_xlabel(label)
+    if valence.get_position().y0 > rates.get_position().y0:  # one above the other
+        valence.tick_params(labelbottom=False)
+        valence.set_xlabel("")
 
 
 def _draw_legend(figure: Figure, kinds: Sequence[Kind]) -> None:
@@ -164,7 +180,7 @@ def _draw_legend(figure: Figure, kinds: Sequence[Kind]) -> None:
         [label for label, _ in entries],
         loc="outside lower left",
         ncols=8,
-        handletextpad=0.3,
+        handletextpad=0.5,
         columnspacing=1.2,
     )
 
