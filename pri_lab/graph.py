@@ -13,6 +13,7 @@ import yaml
 
 from pri_agent.errors import InputError
 from pri_lab.options import RunOptions
+from pri_sim.shipped import share
 
 Value = bool | int | float | str
 
@@ -20,6 +21,7 @@ SIMULATION_ENVIRONMENT = {
     "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
     "ROS_STATIC_PEERS": "",
     "ROS_DISCOVERY_SERVER": "",
+    "FASTDDS_DEFAULT_PROFILES_FILE": str(share() / "config" / "fastdds.xml"),
     "OPENBLAS_NUM_THREADS": "1",  # saves starting threads that a node would never use
 }
 

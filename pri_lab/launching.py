@@ -8,16 +8,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, RegisterEventHandler, Shutdown
 from launch.event_handlers import OnProcessStart, OnShutdown
+from launch.launch_context import LaunchContext
+from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
 from pri_agent.errors import InputError
+from pri_agent.nodes import shared_memory
 from pri_agent.nodes.stopping import DISMISS, OBEDIENT, RUNNER_VARIABLE, STOP_SIGNALS
 from pri_lab.graph import Graph
 from pri_lab.options import OPTIONS, RunOptions
-from pri_lab.supervisor import obituary, shared_memory, sweep_shared_memory
+from pri_lab.supervisor import obituary
 
 ARGUMENTS = {option.name: option for option in OPTIONS if option.launch}
 LAUNCH_SETTINGS = (
@@ -61,7 +63,7 @@ class Run:
 
     def __init__(self, graph: Graph, prefixed: bool) -> None:
         self._finisher, self._failed = graph.finisher, False
-        self._earlier = shared_memory()
+        self._earlier = shared_memory.locks()
         self._unborn = len(graph.nodes)
         self._running: dict[Node, int] = {}
         # Under a prefix such as gdb, launch is not the node's parent.
@@ -104,7 +106,7 @@ class Run:
         name, status = self._names[event.action], event.returncode
         self._running.pop(event.action, None)
         if not self._running:
-            sweep_shared_memory(self._earlier)
+            shared_memory.sweep(self._earlier)
         if self._failed or (context.is_shutdown and status in OBEDIENT):
             return []
         if name == self._finisher and status == 0:

@@ -1,17 +1,15 @@
 """Runs a graph's nodes as child processes: `pri run` without `ros2 launch`."""
 
-import contextlib
-import fcntl
 import importlib.util
 import os
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 
 from pri_agent.errors import InputError
+from pri_agent.nodes import shared_memory
 from pri_agent.nodes.stopping import (
     DISMISS,
     EXPLAINED,
@@ -25,7 +23,6 @@ from pri_lab.stopping import Stop
 
 POLL_S = 0.02
 GRACE_S = 30.0  # for a node to leave before it is killed
-SHARED_MEMORY = Path("/dev/shm")
 
 Processes = Mapping[str, "subprocess.Popen[bytes]"]
 
@@ -36,7 +33,7 @@ def run_nodes(graph: Graph, stop: Stop) -> int | None:
     Gives the exit status, or None if the run was stopped before it had anything to sum up.
     """
     require_ros()
-    earlier = shared_memory()
+    earlier = shared_memory.locks()
     processes: dict[str, subprocess.Popen[bytes]] = {}
     ending: int = DISMISS
     try:
@@ -48,7 +45,7 @@ def run_nodes(graph: Graph, stop: Stop) -> int | None:
             ending, failed = signal.SIGINT, {}
     finally:
         _end(processes, ending)
-        sweep_shared_memory(earlier)
+        shared_memory.sweep(earlier)
     ended = _ended(processes)
     failed = failed or {name: status for name, status in ended.items() if status not in OBEDIENT}
     if EXPLAINED in failed.values():
@@ -82,39 +79,17 @@ def command(node: NodeSpec, namespace: str) -> list[str]:
     return [*python, "--ros-args", "-r", f"__ns:={namespace}", *node.ros_arguments]
 
 
-def shared_memory() -> set[Path]:
-    """The lock files that mark Fast DDS's shared memory as in use."""
-    return set(SHARED_MEMORY.glob("fast*_el"))
-
-
-def sweep_shared_memory(earlier: set[Path]) -> None:
-    """Remove what killed nodes left behind: memory that is new, and whose lock nobody holds."""
-    for lock in shared_memory() - earlier:
-        with contextlib.suppress(OSError), lock.open() as file:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            name = lock.name.removesuffix("_el")
-            for each in (name, f"sem.{name}_mutex", lock.name):
-                (SHARED_MEMORY / each).unlink(missing_ok=True)
-
-
-@contextlib.contextmanager
-def signals_held() -> Iterator[None]:
-    """Children started meanwhile are born with the stop signals blocked, as nodes expect."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
 def _start(node: NodeSpec, graph: Graph) -> "subprocess.Popen[bytes]":
-    with signals_held():
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # for the node to inherit
+    try:
         return subprocess.Popen(
             command(node, graph.namespace),
             env={**os.environ, **graph.environment, RUNNER_VARIABLE: str(os.getpid())},
             stdin=subprocess.DEVNULL,
             stdout=None if node.name == graph.finisher else sys.stderr,
         )
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _ended(processes: Processes) -> dict[str, int]:

@@ -3,6 +3,5 @@ Body body
 string method
 int64 seed
 int64 age  # the cycles lived so far
-bool learning
 int64 lead  # the uncommitted cycles that may lie behind a new intention
 Snapshot[] snapshots  # one for each stage

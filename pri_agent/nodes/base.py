@@ -17,9 +17,11 @@ from rclpy.executors import Executor, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from rclpy.task import Future
 from threadpoolctl import threadpool_limits
 
 from pri_agent.errors import InputError
+from pri_agent.nodes import shared_memory
 from pri_agent.nodes.convert import converter, twin
 from pri_agent.nodes.stopping import DISMISS, EXPLAINED, POLL_S, STOP_SIGNALS, Stop
 from pri_agent.nodes.topics import ENDED, START, Reached, Start, T, Topic
@@ -102,7 +104,7 @@ class LifeNode(Node):
         if cycle <= self.cycle:
             return False
         if cycle != self.cycle + count:
-            raise InputError(f"cycle {self.cycle + 1} was missed; start all the nodes again")
+            raise InputError(f"missed cycles before {cycle:,}; start all the nodes again")
         self.cycle = cycle
         return True
 
@@ -130,7 +132,7 @@ def _qos(topic: Topic[Any]) -> QoSProfile:
 
 def _executor() -> Executor:
     try:
-        from rclpy.experimental import EventsExecutor
+        from rclpy.experimental.events_executor import EventsExecutor
     except ImportError:  # early releases of Jazzy
         return SingleThreadedExecutor()
     return EventsExecutor()
@@ -165,15 +167,15 @@ def _live(make: Callable[[str], LifeNode], name: str, stop: Stop) -> None:
         def spin_until(condition: Callable[[], bool]) -> None:
             while node.error is None and not condition():
                 # An EventsExecutor works only with a finite time-out.
-                executor.spin_until_future_complete(rclpy.Future(), timeout_sec=POLL_S)
+                executor.spin_until_future_complete(Future(), timeout_sec=POLL_S)
 
         def end_if_busy() -> None:
             stop.wait()
             time.sleep(BUSY_S)
             if not node.precious and leaving.acquire(blocking=False):
-                executor.remove_node(node)
-                node.destroy_node()
-                rclpy.shutdown()
+                # ROS cannot be shut down under a callback, and a compiler cannot be interrupted.
+                for lock in shared_memory.locks_of(os.getpid()):
+                    shared_memory.remove(lock)
                 os._exit(0)
 
         threading.Thread(target=end_if_busy, daemon=True).start()

@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -20,7 +19,6 @@ def twin(kind: type) -> Any:
     return getattr(pri_msgs.msg, kind.__name__)
 
 
-@cache
 def converter(kind: Any) -> Converter:
     """The two conversions for a type annotation."""
     if kind in (bool, int, float, str):

@@ -16,7 +16,6 @@ class DecisionNode(StageNode):
     def _begin(self, start: Start) -> None:
         self._decision = find_method(start.method).decision(start.body, start.seed)
         self.restore(self._decision, start)
-        self._decision.learning = start.learning
         self._committed, self._lead = start.age, start.lead
         Pairing(self, SURROUNDINGS, SPACE_MODEL, lambda each: each.cycle, self._step)
         self.listen(COMMITTED, self._on_committed)

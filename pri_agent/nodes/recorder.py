@@ -50,10 +50,7 @@ class RecorderNode(LifeNode):
         chain = recorder.resume()
         self.cycle = self._committed = age = recorder.cycles
         snapshots = tuple(Snapshot(age, *each) for each in take_snapshot(chain, age).stages.items())
-        learning = chain.decision.learning
-        self.start = Start(
-            body, recorder.method, recorder.seed, age, learning, self._lead, snapshots
-        )
+        self.start = Start(body, recorder.method, recorder.seed, age, self._lead, snapshots)
         self.precious = True
         self.listen(ENACTED, self._on_enacted)
         self.listen(SNAPSHOT, lambda snapshot: recorder.record_snapshot(*snapshot))

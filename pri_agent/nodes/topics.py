@@ -42,7 +42,6 @@ class Start(NamedTuple):
     method: str
     seed: int
     age: int
-    learning: bool
     lead: int  # the uncommitted cycles that may lie behind a new intention
     snapshots: tuple[Snapshot, ...]
 

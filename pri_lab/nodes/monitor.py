@@ -11,7 +11,7 @@ from pri_agent.nodes.topics import Reached, Start
 from pri_lab.monitor import Monitor
 from pri_lab.options import RunOptions
 from pri_lab.output import DEFAULT_FOLDER, check_output
-from pri_sim.files import load_world
+from pri_sim.files import read_body, read_world
 from pri_sim.nodes.topics import MONITOR_READY, TRACK, Track
 
 
@@ -36,14 +36,14 @@ class MonitorNode(LifeNode):
             json=self.parameter("json", False, "Whether the summary is one JSON object"),
         )
         check_output(options.out, options.life)
-        self._world = load_world(options.world, options.body, seed=0)
+        self._plans = read_world(options.world), read_body(options.body)
         self.await_start(self._begin)
         self.sender(MONITOR_READY)(Reached(0))
 
     def _begin(self, start: Start) -> None:
-        options, plans = self._options, (self._world.plan, self._world.body_plan)
+        options = self._options
         self._monitor = Monitor(
-            options, *plans, seed=start.seed, method=start.method, age=start.age
+            options, *self._plans, seed=start.seed, method=start.method, age=start.age
         )
         self._last = None if options.cycles is None or options.watch else start.age + options.cycles
         self.listen(TRACK, self._on_track)

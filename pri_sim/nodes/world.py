@@ -46,7 +46,6 @@ class WorldNode(LifeNode):
     def _begin(self, start: Start) -> None:
         self._world = load_world(*self._files, seed=start.seed + start.age)
         self._age = start.age
-        self.precious = True
         self.listen(INTENDED, self._on_intended)
         self.every(BATCH_S, self._tick)
         if self._cycles == 0:
@@ -73,6 +72,7 @@ class WorldNode(LifeNode):
         self._intended = None
         self.advance(intended.cycle)
         enacted = self._world.enact(intended)
+        self.precious = True
         self._send_enacted(enacted)
         self._steps.append((enacted.primary, *self._world.position))
         lived = self.cycle - self._age

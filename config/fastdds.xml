@@ -1,0 +1,29 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- What `pri run` and the launch files ask of Fast DDS 3 in a simulation. -->
+<dds xmlns="http://www.eprosima.com">
+  <profiles>
+    <transport_descriptors>
+      <!-- ROS 2 alone finds only the first 32 processes of a machine: five runs at once. -->
+      <transport_descriptor>
+        <transport_id>loopback</transport_id>
+        <type>UDPv4</type>
+        <maxInitialPeersRange>120</maxInitialPeersRange>
+        <interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>
+      </transport_descriptor>
+    </transport_descriptors>
+    <!-- By default, a lost announcement or message is made good only after 3 s. -->
+    <participant profile_name="simulation" is_default_profile="true">
+      <rtps>
+        <userTransports><transport_id>loopback</transport_id></userTransports>
+        <builtin>
+          <discovery_config>
+            <leaseAnnouncement><sec>1</sec><nanosec>0</nanosec></leaseAnnouncement>
+          </discovery_config>
+        </builtin>
+      </rtps>
+    </participant>
+    <data_writer profile_name="simulation" is_default_profile="true">
+      <times><heartbeat_period><sec>0</sec><nanosec>100000000</nanosec></heartbeat_period></times>
+    </data_writer>
+  </profiles>
+</dds>
