@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -20,7 +19,6 @@ RECIPE = ["launch/*.py", "package.xml", "pri_build/*.py", "requirements.txt", "s
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Inherited from another environment, this would hide the wheels' libraries in ours.
     os.environ.pop("_ROS_WHEELS_BOOTSTRAP_COMPLETE", None)
     with (ROOT / "Makefile").open() as lock:
@@ -35,8 +33,9 @@ def main() -> None:
         MADE_FROM.unlink(missing_ok=True)
         if _read(MADE_FOR) != setting:
             _create()
-            MADE_FOR.write_text(setting)
+            MADE_FOR.write_text("unfinished")  # pip, if stopped now, may leave half a package
         _install()
+        MADE_FOR.write_text(setting)
         _compile_learner()
         MADE_FROM.write_text(inputs)
 
@@ -108,4 +107,7 @@ def _step(title: str, *command: str | Path) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except KeyboardInterrupt:
+        sys.exit(130)
