@@ -26,19 +26,20 @@ def run_in_process(options: RunOptions, stop: Stop) -> None:
         seed, age = recorder.seed, recorder.cycles
         world = load_world(options.world, options.body, seed + age)
         monitor = Monitor(options, world.plan, body, seed=seed, method=recorder.method, age=age)
-        with closing(monitor):
+        # On matrices this small, BLAS threads only get in each other's way.
+        with closing(monitor), threadpool_limits(1):
             monitor.feed([], world.things)
             if stop.signal is None:
                 loop = Loop(world, recorder.resume(), recorder, monitor, stop)
-                # On matrices this small, BLAS threads only get in each other's way.
-                with threadpool_limits(1):
-                    loop.live(options.cycles, options.first_pace)
-                    if options.goes_on:
-                        loop.live(None, options.watching_pace)
+                loop.live(options.cycles, options.first_pace)
+                if options.goes_on:
+                    loop.live(None, options.watching_pace)
     monitor.finish()
 
 
 class Loop:
+    """The cycle, over and over. The monitor gets batches, so that it costs each cycle little."""
+
     def __init__(
         self, world: World, chain: Chain, recorder: Recorder, monitor: Monitor, stop: Stop
     ) -> None:
@@ -46,6 +47,7 @@ class Loop:
         self._monitor, self._stop = monitor, stop
 
     def live(self, cycles: int | None, pace: float | None) -> None:
+        """Live this many cycles (None: until a signal), this many a second (None: unpaced)."""
         world, chain, recorder, stop = self._world, self._chain, self._recorder, self._stop
         steps: list[Step] = []
         feed_at = next_at = 0.0  # the first cycle goes to the monitor alone, and starts its clock
@@ -62,7 +64,7 @@ class Loop:
                     recorder.record_snapshot(enacted.cycle, name, pack(stage.snapshot()))
             steps.append((enacted.primary, *world.position))
             if (now := time.monotonic()) >= feed_at:
-                if pace and not feed_at:
+                if pace and not feed_at:  # the first cycle may have been a long one
                     next_at = now + 1 / pace
                 self._monitor.feed(steps, world.things)
                 steps, feed_at = [], now + BATCH_S

@@ -14,6 +14,8 @@ from pri_lab.progress import Progress, format_rate
 from pri_lab.tally import Step, Tally, Thing
 from pri_sim.plans import BodyPlan, WorldPlan
 
+BACKLOG_S = 0.3  # to take in the cycles that the nodes lived while the picture was drawn
+
 
 class Monitor:
     """Follows a run, in its process or in a node.
@@ -39,6 +41,7 @@ class Monitor:
         self._slows_at = options.cycles if options.goes_on else None
         self._picture: Path | None = None
         self._clock: tuple[float, int] | None = None  # when it started, and the cycles by then
+        self._clock_from = 0.0  # it starts no sooner
         self._rate: float | None = None
         self._full_rate: float | None = None  # the rate before slowing down
 
@@ -54,6 +57,7 @@ class Monitor:
             print(f"\nGoing on at {pace:g} cycles a second. Ctrl-C ends the run.", file=sys.stderr)
             self._full_rate = self._rate
             self._slows_at = self._clock = self._rate = None
+            self._clock_from = time.perf_counter() + BACKLOG_S
             self._progress = Progress(self._tally, None)
 
     def finish(self) -> None:
@@ -66,7 +70,7 @@ class Monitor:
 
     def _time(self) -> None:
         now, lived = time.perf_counter(), self._tally.lived
-        if self._clock is None:
+        if self._clock is None or now < self._clock_from:
             self._clock = now, lived
         else:
             self._rate = (lived - self._clock[1]) / (now - self._clock[0])

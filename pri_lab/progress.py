@@ -49,9 +49,9 @@ class Progress:
     def _line(self, rate: float | None) -> str:
         tally = self._tally
         figures = tally.figures(tally.count(tally.recent))
+        speed = f"  {format_rate(rate)}/s" if rate else ""
         return (
-            f"cycle {tally.age:,}  {format_rate(rate) if rate else '?'}/s"
-            f"  valence {figures.valence:+.2f}"
+            f"cycle {tally.age:,}{speed}  valence {figures.valence:+.2f}"
             f"  per 1,000: prey {figures.prey:.0f}, bumps {figures.bumps:.0f}"
         )
 
