@@ -84,6 +84,8 @@ class Run:
     def actions(self) -> list[Any]:
         # Nodes are born with these signals blocked, so that an early Ctrl-C leaves no traceback.
         signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+        # Launch hears Ctrl-C by other means, and hangs if a KeyboardInterrupt cuts a birth short.
+        signal.signal(signal.SIGINT, lambda number, frame: None)
         return [
             RegisterEventHandler(OnProcessStart(on_start=self._on_start)),
             RegisterEventHandler(OnShutdown(on_shutdown=self._on_shutdown)),

@@ -25,7 +25,7 @@ from pri_lab.options import RunOptions
 from pri_lab.supervisor import command
 
 SHARK = [sys.executable, "-m", "pri_lab.cli", "run", "shark"]
-PATIENCE_S = 40  # the first test to run compiles the learner
+PATIENCE_S = 300  # the first test to run compiles the learner
 
 
 class Process(subprocess.Popen):
