@@ -20,6 +20,12 @@
             <leaseAnnouncement><sec>1</sec><nanosec>0</nanosec></leaseAnnouncement>
           </discovery_config>
         </builtin>
+        <!-- The thread that looks types up can crash a node that ends during discovery. -->
+        <propertiesPolicy>
+          <properties>
+            <property><name>fastdds.type_propagation</name><value>disabled</value></property>
+          </properties>
+        </propertiesPolicy>
       </rtps>
     </participant>
     <data_writer profile_name="simulation" is_default_profile="true">

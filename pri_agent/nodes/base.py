@@ -30,6 +30,7 @@ Value = TypeVar("Value", bool, int, float, str)
 
 BUSY_S = 1.0  # how long a node that was told to stop may stay in a callback
 LINGER_S = 3.0  # how long it may then wait for the last messages
+TEARDOWN_S = 5  # and for Fast DDS to shut down, in which it very rarely deadlocks
 
 KINDS = {
     bool: "true or false",
@@ -157,11 +158,13 @@ def _live(make: Callable[[str], LifeNode], name: str, stop: Stop) -> None:
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     executor = _executor()
     with ExitStack() as cleanup:
+        cleanup.callback(signal.alarm, 0)
         cleanup.callback(rclpy.shutdown)
         node = make(name)
         cleanup.callback(node.destroy_node)
         executor.add_node(node)
         cleanup.callback(executor.shutdown)
+        cleanup.callback(signal.alarm, TEARDOWN_S)
         leaving = threading.Lock()  # whichever thread takes this ends the node
 
         def spin_until(condition: Callable[[], bool]) -> None:
@@ -184,6 +187,6 @@ def _live(make: Callable[[str], LifeNode], name: str, stop: Stop) -> None:
         node.leave()
         deadline = time.monotonic() + LINGER_S
         spin_until(lambda: node.settled() or DISMISS in stop.signals or time.monotonic() > deadline)
-    node.close(stop.signals)
+        node.close(stop.signals)
     if node.error is not None:
         raise node.error

@@ -10,7 +10,8 @@ STOP_SIGNALS = frozenset({signal.SIGINT, signal.SIGTERM, signal.SIGHUP, DISMISS}
 RUNNER_VARIABLE = "PRI_RUNNER_PID"  # a node that is given this does not outlive that parent
 EXPLAINED = 2  # the exit status of a node that has said in one line what was wrong
 UNSTARTED = 130  # that of a monitor which was stopped before it had anything to sum up
-OBEDIENT = (0, UNSTARTED, 128 + signal.SIGTERM, 128 + signal.SIGHUP)  # of one that was stopped
+# How a node may end when it was told to. The alarm comes only once its work is safe.
+OBEDIENT = (0, UNSTARTED, 128 + signal.SIGTERM, 128 + signal.SIGHUP, -signal.SIGALRM)
 POLL_S = 0.1
 
 
