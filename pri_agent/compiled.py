@@ -20,13 +20,30 @@ _waiting: list[Any] = []
 
 def compiled(function: Function) -> Function:
     """Compile a function that Python calls, for the argument types that it is annotated with."""
-    _waiting.append(numba.njit(cache=True)(function))
+    _waiting.append(numba.njit(cache=True, error_model="numpy")(function))
     return cast(Function, _waiting[-1])
 
 
 def inlined(function: Function) -> Function:
-    """Compile a helper of compiled code. It must be in its caller's file, or the cache goes stale."""
-    return cast(Function, numba.njit(forceinline=True)(function))
+    """Compile a helper into its callers.
+
+    Numba's cache watches only the caller's file: after editing a helper or a constant that another
+    file compiles in, delete the `__pycache__` folders.
+    """
+    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+
+
+@inlined
+def squared(point: complex) -> float:
+    """The squared length, at a tenth of the cost of `abs`."""
+    return point.real * point.real + point.imag * point.imag
+
+
+@inlined
+def pixel_of(point: complex, pixel: float, side: int) -> tuple[int, int]:
+    """The nearest row and column of a square map that has the origin in its middle."""
+    row, column = int(point.real / pixel + side / 2), int(point.imag / pixel + side / 2)
+    return min(max(row, 0), side - 1), min(max(column, 0), side - 1)
 
 
 def get_ready() -> None:

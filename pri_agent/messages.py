@@ -14,6 +14,7 @@ Ints = NDArray[np.int32]
 Floats = NDArray[np.float64]
 
 NO_PRIMARY = -1
+EMPTY = -1  # in place of a channel: a place where there was nothing to see
 NO_INTS: Ints = np.zeros(0, np.int32)
 NO_FLOATS: Floats = np.zeros(0)
 
@@ -116,4 +117,5 @@ class Surroundings(NamedTuple):
     x: Floats = NO_FLOATS
     y: Floats = NO_FLOATS
     channel: Ints = NO_INTS
+    age: Ints = NO_INTS  # cycles since each point was last seen
     affordances: Affordances = Affordances()

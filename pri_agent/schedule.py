@@ -9,4 +9,4 @@ def primaries_due(age: int) -> bool:
 
 def visual_due(age: int) -> bool:
     """Often while every cycle tells, then seldom enough to cost nothing."""
-    return age in (500, 750, 1000, 1500, 2000, 3000, 4500) or age % 10_000 == 0
+    return age in (500, 750, 1000, 1375, 1875, 2750, 4000) or age % 8000 == 0

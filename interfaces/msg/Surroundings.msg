@@ -6,5 +6,6 @@ int64 version  # of the SpaceModel
 float64[] certitudes  # for each primary, from what is seen and remembered
 float64[] x
 float64[] y
-int32[] channel
+int32[] channel  # -1 for a place where there was nothing to see
+int32[] age  # cycles since each point was last seen
 Affordances affordances

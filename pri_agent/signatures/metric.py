@@ -78,9 +78,10 @@ class MetricSignatures:
         model, primaries = self.model, len(self._body.primaries)
         if not model.visual_version:
             return False
-        # Each cell's sources come best first, and of repeated indices the last is assigned.
+        # Each cell's sources come best first.
+        _, best = np.unique(model.move * self._body.cells + model.cell, return_index=True)
         sources = np.full((primaries + 1, self._body.cells), -1, np.int32)
-        sources[model.move[::-1], model.cell[::-1]] = model.source[::-1]
+        sources[model.move[best], model.cell[best]] = model.source[best]
         foresight = Foresight(self._recent.views(CHECKED_CYCLES), self._body.cells, primaries)
         share = foresight.hits_by_primary(sources) / np.maximum(foresight.sightings, 1)
         judged = (foresight.trials >= FEWEST_TRIALS) & (foresight.sightings >= FEWEST_SIGHTINGS)

@@ -9,7 +9,7 @@ from pri_agent.state import State, gather, pack_rows, unpack_rows
 TRIALS_KEPT = 1500
 EVIDENCE_KEPT = 100.0  # trials of one feature, so that it can still change its mind
 PASSES = 12
-MOST_CAUSES = 24
+MOST_CAUSES = 31  # the look-ahead holds them as the bits of one integer
 LEAST_STRENGTH = 0.04
 
 

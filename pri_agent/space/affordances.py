@@ -5,13 +5,14 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from pri_agent.body import Body
-from pri_agent.compiled import FloatTable, Points, compiled
+from pri_agent.compiled import FloatTable, Points, compiled, inlined, pixel_of, squared
 from pri_agent.messages import Affordances, Floats, Ints, SpaceModel
 from pri_agent.space.approach import PIXEL, SIDE, approach, goals_of, moves_of, usual_primaries
 from pri_agent.space.memory import Memory
 
-MOST_INSTANCES = 6  # for each primary
-INSTANCE_RADIUS = 0.9  # steps
+MOST_INSTANCES = 8  # for each primary
+INSTANCE_RADIUS = 0.8  # steps
+MOST_POINTS = 60
 LONGEST_WAY = 24
 LEAST_CERTITUDE = 0.3
 
@@ -33,18 +34,52 @@ class AffordanceFinder:
         usual = usual_primaries(model, body.action_of)
         usual = usual[np.isfinite(spin[usual])]
         moves = tuple((complex(spin[primary]), complex(shift[primary]), 0.0) for primary in usual)
-        spared = np.ones((len(goals), body.channels))
+        spared = np.ones((len(goals), body.channels + 1))  # the last is EMPTY
         row = np.searchsorted(list(goals), model.probe_primary)
         np.multiply.at(spared, (row, model.probe_channel), 1 - model.probe_strength)
         first_step = np.empty((len(goals), SIDE, SIDE), np.int32)
-        for row, (primary, goal) in enumerate(goals.items()):
-            first_step[row] = np.append(usual, primary)[approach(goal, 1.0, moves, 0.9)[1]]
+        for kind, (primary, goal) in enumerate(goals.items()):
+            first_step[kind] = np.append(usual, primary)[approach(goal, 1.0, moves, 0.9)[1]]
         self._objects = _Objects(
             np.array(list(goals), np.int32), 1 - spared, first_step, spin, shift
         )
 
     def find(self, memory: Memory) -> Affordances:
         return Affordances(*_find(memory.points, memory.channel, self._objects))
+
+
+@inlined
+def _keep(points: Points, chosen: Ints, centre: complex, least: float, most: float) -> Ints:
+    """Those of the chosen points whose distance from the centre is within bounds."""
+    count = 0
+    for at in chosen:
+        chosen[count] = at
+        count += least**2 <= squared(points[at] - centre) < most**2
+    return chosen[:count]
+
+
+@inlined
+def _centre(points: Points, chosen: Ints, around: complex) -> complex:
+    total, count = 0j, 0
+    for at in chosen:
+        if squared(points[at] - around) < INSTANCE_RADIUS**2:
+            total += points[at]
+            count += 1
+    return total / count
+
+
+@inlined
+def _walk(objects: _Objects, kind: int, thing: complex, steps: Ints, end: int) -> int:
+    """Write the way to a thing into `steps` from `end` on, and give the new end."""
+    for _ in range(LONGEST_WAY):
+        row, column = pixel_of(thing, PIXEL, SIDE)
+        step = objects.first_step[kind, row, column]
+        if step == objects.primary[kind]:
+            break
+        thing = (thing - objects.shift[step]) * objects.spin[step].conjugate()
+        steps[end] = step
+        end += 1
+    return end
 
 
 @compiled
@@ -55,50 +90,27 @@ def _find(
     primary, certitude = np.empty(room, np.int32), np.empty(room)
     x, y = np.empty(room), np.empty(room)
     start, steps = np.zeros(room + 1, np.int32), np.empty(room * LONGEST_WAY, np.int32)
-    left = np.empty(len(points), np.int32)
     found = 0
-    for kind in range(len(objects.primary)):
-        count = 0
+    for kind, affording in enumerate(objects.certitude):
+        left, count = np.empty(len(points), np.int32), 0
         for at in range(len(points)):
             left[count] = at
-            count += objects.certitude[kind, channel[at]] > LEAST_CERTITUDE
+            count += affording[channel[at]] > LEAST_CERTITUDE
+        left, within = left[:count], 8.0
+        while len(left) > MOST_POINTS:  # of a wall, only the near parts matter
+            within *= 0.7
+            left = _keep(points, left, 0j, 0.0, within)
         for _ in range(MOST_INSTANCES):
-            if not count:
+            if not len(left):
                 break
-            nearest, least = 0, np.inf
-            for at in left[:count]:
-                if points[at].real ** 2 + points[at].imag ** 2 < least:
-                    nearest, least = at, points[at].real ** 2 + points[at].imag ** 2
-            thing, before, count = 0j, count, 0
-            for at in left[:before]:
-                gap = points[at] - points[nearest]
-                if gap.real**2 + gap.imag**2 < INSTANCE_RADIUS**2:
-                    thing += points[at]
-                else:
-                    left[count] = at
-                    count += 1
-            thing /= before - count
-            primary[found] = objects.primary[kind]
-            certitude[found] = objects.certitude[kind, channel[nearest]]
+            nearest = left[0]
+            for at in left:
+                nearest = at if squared(points[at]) < squared(points[nearest]) else nearest
+            thing = _centre(points, left, points[nearest])
+            left = _keep(points, left, thing, INSTANCE_RADIUS, np.inf)
+            primary[found], certitude[found] = objects.primary[kind], affording[channel[nearest]]
             x[found], y[found] = thing.real, thing.imag
-
-            end = start[found]
-            for _ in range(LONGEST_WAY):
-                row = min(max(round(thing.real / PIXEL) + SIDE // 2, 0), SIDE - 1)
-                column = min(max(round(thing.imag / PIXEL) + SIDE // 2, 0), SIDE - 1)
-                step = objects.first_step[kind, row, column]
-                if step == objects.primary[kind]:
-                    break
-                thing = (thing - objects.shift[step]) * objects.spin[step].conjugate()
-                steps[end] = step
-                end += 1
+            start[found + 1] = _walk(objects, kind, thing, steps, start[found])
             found += 1
-            start[found] = end
-    return (
-        primary[:found],
-        certitude[:found],
-        x[:found],
-        y[:found],
-        start[: found + 1],
-        steps[: start[found]],
-    )
+    start = start[: found + 1]
+    return primary[:found], certitude[:found], x[:found], y[:found], start, steps[: start[-1]]

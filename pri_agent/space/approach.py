@@ -7,12 +7,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from pri_agent.compiled import FloatTable, IntTable, Points, compiled, inlined
+from pri_agent.compiled import FloatTable, IntTable, Points, compiled, inlined, squared
 from pri_agent.messages import Floats, Ints, SpaceModel
 
 SIDE = 65
 PIXEL = 1 / 3  # steps
-GOAL_RADIUS = 0.6  # steps
+GOAL_RADIUS = 0.7  # steps
 SWEEPS = 12
 
 
@@ -77,8 +77,7 @@ def _iterate(
         for row in outwards:
             for column in outwards:
                 point = complex(row - SIDE // 2, column - SIDE // 2) * PIXEL
-                miss = point - goal
-                if miss.real**2 + miss.imag**2 < GOAL_RADIUS**2:
+                if squared(point - goal) < GOAL_RADIUS**2:
                     values[row, column] = prize
                     continue
                 best = -np.inf

@@ -11,6 +11,7 @@ from pri_agent.messages import Floats, Ints, SignatureModel
 from pri_agent.space.geometry import FEWEST_CELLS, Field, Geometry, cells_at, field_of
 from pri_agent.space.layout import lay_out
 from pri_agent.space.refine import refine_moves
+from pri_agent.space.things import thing_radii
 from pri_agent.space.turns import turn_angles
 from pri_agent.views import Foresight, Views
 
@@ -53,7 +54,9 @@ def fit_geometry(
         return None
     geometry, tied_to = _find_moves(*best[1:], foresight, action_of, trials)
     geometry = refine_moves(geometry, views, tied_to, straight)
-    return geometry if np.isfinite(geometry.cells).sum() >= FEWEST_CELLS else None
+    if np.isfinite(geometry.cells).sum() < FEWEST_CELLS:
+        return None
+    return geometry._replace(radii=thing_radii(geometry.cells, views, body.channels))
 
 
 def _guesses(

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from pri_agent.compiled import IntTable, Points
-from pri_agent.messages import Floats, Ints
+from pri_agent.messages import NO_FLOATS, Floats, Ints
 
 MAP_SIDE = 128
 FEWEST_CELLS = 8
@@ -19,6 +19,7 @@ class Geometry(NamedTuple):
     cells: Points  # NaN where a cell could not be placed
     spin: Points  # NaN where a primary's move is unknown
     shift: Points
+    radii: Floats = NO_FLOATS  # by channel: the depth of its things, or 0 where they sprawl
 
 
 class Field(NamedTuple):

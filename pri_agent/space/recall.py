@@ -7,7 +7,7 @@ import numpy as np
 
 from pri_agent.body import Body
 from pri_agent.compiled import Points, compiled
-from pri_agent.messages import NO_PRIMARY, Enacted, Floats, Ints
+from pri_agent.messages import EMPTY, NO_PRIMARY, Enacted, Floats, Ints
 from pri_agent.signatures.primary import PrimarySignatures
 from pri_agent.space.geometry import Field
 from pri_agent.space.memory import Memory, Spots
@@ -27,16 +27,31 @@ def probe_spacing(field: Field) -> float:
 
 
 class Recall:
+    """Probes stand on a grid around the agent. One is on while a remembered point is near it."""
+
     def __init__(self, body: Body, spacing: float) -> None:
         self._body = body
-        self.spacing = spacing
+        self._spacing = spacing
         self.primaries = PrimarySignatures(body, SIDE * SIDE * body.channels)
         self._encounters = np.zeros(body.channels)
-        self._ahead = (SIDE // 2 + round(1 / spacing)) * SIDE + SIDE // 2
+        self.erased_by = self._erased_by_each()
+
+    @property
+    def probe_radius(self) -> float:
+        return RADIUS * self._spacing
+
+    @property
+    def _ahead(self) -> int:
+        """The probe that a step ahead lands on."""
+        return (SIDE // 2 + round(1 / self._spacing)) * SIDE + SIDE // 2
+
+    def fit(self) -> None:
+        self.primaries.fit()
+        self.erased_by = self._erased_by_each()
 
     def context(self, memory: Memory) -> Ints:
         """The features, `probe * channels + channel`, that remembered points turn on."""
-        return _probed(memory.points, memory.channel, self.spacing, self._body.channels)
+        return _probed(memory.points, memory.channel, self._spacing, self._body.channels)
 
     def add(self, context: Ints, enacted: Enacted, went_ahead: bool) -> None:
         self.primaries.add(context, enacted)
@@ -54,7 +69,7 @@ class Recall:
             np.append(feature, self._ahead * self._body.channels + new), self._body.channels
         )
         row, column = np.divmod(probe, SIDE)
-        place = (row - SIDE // 2 + 1j * (column - SIDE // 2)) * self.spacing
+        place = (row - SIDE // 2 + 1j * (column - SIDE // 2)) * self._spacing
         return (
             primary.astype(np.int32),
             channel.astype(np.int32),
@@ -62,7 +77,7 @@ class Recall:
             np.append(strengths, np.ones(len(new))),
         )
 
-    def erased_by_each(self) -> list[Spots]:
+    def _erased_by_each(self) -> list[Spots]:
         """Where each primary, if it moves the agent, shows that nothing is left.
 
         Its own object has been consumed, and its alternatives' objects cannot have been there.
@@ -74,16 +89,17 @@ class Recall:
             own = primary == enacted
             sure = (strength > SURE) | (own & (strength >= strength[own].max(initial=1e-9) / 2))
             chosen = sure & (action_of[primary] == action_of[enacted])
-            radius = np.where(own, CONSUMED_RADIUS / SPACING, RADIUS) * self.spacing
+            radius = np.where(own, CONSUMED_RADIUS / SPACING, RADIUS) * self._spacing
             spots.append(Spots(place[chosen], channel[chosen], radius[chosen]))
         return spots
 
     def snapshot(self) -> State:
-        return gather(spacing=self.spacing, primaries=self.primaries, encounters=self._encounters)
+        return gather(spacing=self._spacing, primaries=self.primaries, encounters=self._encounters)
 
     def restore(self, state: State) -> None:
         self.primaries.restore(part_of(state, "primaries"))
-        self._encounters = state["encounters"]
+        self._spacing, self._encounters = float(state["spacing"]), state["encounters"]
+        self.erased_by = self._erased_by_each()
 
 
 @compiled
@@ -93,7 +109,9 @@ def _probed(points: Points, channel: Ints, spacing: float, channels: int) -> Int
     count = 0
     for at in range(len(points)):
         x, y = points[at].real / spacing + SIDE // 2, points[at].imag / spacing + SIDE // 2
-        if not (-RADIUS < x < SIDE + RADIUS and -RADIUS < y < SIDE + RADIUS):
+        if channel[at] == EMPTY or not (
+            -RADIUS < x < SIDE + RADIUS and -RADIUS < y < SIDE + RADIUS
+        ):
             continue
         for row in range(max(0, int(x - RADIUS)), min(SIDE, int(x + RADIUS) + 1)):
             for column in range(max(0, int(y - RADIUS)), min(SIDE, int(y + RADIUS) + 1)):

@@ -6,15 +6,16 @@ point would round every move to a whole number of cells.
 
 import numpy as np
 
-from pri_agent.compiled import FloatTable, Points, compiled
+from pri_agent.compiled import FloatTable, Points, compiled, squared
 from pri_agent.messages import NO_PRIMARY, Floats, Ints
 from pri_agent.space.geometry import Geometry, cell_sizes
 from pri_agent.views import Views
 
-LAGS = (1, 2, 4, 7)
+LAGS = (1, 3, 8)
 ROUNDS = 3
-VIEWS_USED = 1000
+VIEWS_USED = 2000
 SURFACE_RADIUS = 2.3  # cells
+FURTHEST_MATCH = 1.4  # steps
 STIFFNESS = 30.0  # holds a move that was seldom enacted where it is
 
 
@@ -23,7 +24,7 @@ def refine_moves(geometry: Geometry, views: Views, tied_to: Ints, straight: int)
 
     Each primary moves as the one that it is `tied_to`.
     """
-    cells, spin, shift = geometry
+    cells, spin, shift, _ = geometry
     linked = (views.move != NO_PRIMARY) & np.isfinite(spin[views.move])
     linked[:-VIEWS_USED] = False
     move = tied_to[views.move]
@@ -83,17 +84,16 @@ def _surfaces(views: Views, points: Points, size: Floats) -> tuple[Points, Point
         total, first, second, spread = 0.0, 0j, 0j, 0.0
         for other in range(start[view_of[at]], start[view_of[at] + 1]):
             offset = points[other] - points[at]
-            squared = offset.real**2 + offset.imag**2
-            nearness = 1 - squared / (SURFACE_RADIUS * size[at]) ** 2
+            nearness = 1 - squared(offset) / (SURFACE_RADIUS * size[at]) ** 2
             if nearness > 0 and channel[other] == channel[at]:
                 total += nearness
                 first += nearness * offset
                 second += nearness * offset * offset
-                spread += nearness * squared
+                spread += nearness * squared(offset)
         if total > 0:
             mean = first / total
             centre[at] += mean
-            variance = spread / total - mean.real**2 - mean.imag**2 + size[at] ** 2 / 6
+            variance = spread / total - squared(mean) + size[at] ** 2 / 6
             grain[at] = (second / total - mean * mean) / variance
     return centre, grain
 
@@ -116,25 +116,26 @@ def _misfits(
     for pair in range(len(later)):
         old = range(start[earlier[pair]], start[earlier[pair] + 1])
         for a in old:
-            nearest[a], least[a] = -1, 2.0
+            nearest[a], least[a] = -1, np.inf
         for b in range(start[later[pair]], start[later[pair] + 1]):
-            nearest[b], least[b] = -1, 2.0
+            nearest[b], least[b] = -1, np.inf
             for a in old:
-                squared = (points[a].real - points[b].real) ** 2 + (
-                    points[a].imag - points[b].imag
-                ) ** 2
-                if squared < 2.0 and channel[a] == channel[b]:
-                    if squared < least[a]:
-                        nearest[a], least[a] = b, squared
-                    if squared < least[b]:
-                        nearest[b], least[b] = a, squared
+                gap = squared(points[a] - points[b])
+                if gap < FURTHEST_MATCH**2 and channel[a] == channel[b]:
+                    if gap < least[a]:
+                        nearest[a], least[a] = b, gap
+                    if gap < least[b]:
+                        nearest[b], least[b] = a, gap
         for a in old:
             b = nearest[a]
             if b < 0 or nearest[b] != a:
                 continue
-            across = 1j * np.sqrt((grain[a] + grain[b]) / 2)
+            both = (grain[a] + grain[b]) / 2
+            flatness = np.sqrt(squared(both))
+            across = 1j * (both + flatness)  # half the angle, and far cheaper than a root
             variance = (size[a] ** 2 + size[b] ** 2) / 2
-            weight = abs(across) ** 2 / (variance + 0.1) / (1 + (least[a] / variance) ** 2)
+            weight = flatness**2 / (squared(across) + 1e-12)
+            weight /= (variance + 0.1) * (1 + (least[a] / variance) ** 2)
             arm = (centre[b] - place[later[pair]]).conjugate()
             row = (arm * across).imag, across.real, across.imag
             gap = ((centre[a] - centre[b]) * across.conjugate()).real

@@ -27,6 +27,7 @@ class Survey:
         self._candidate: Geometry | None = None
         self._candidate_age = 0
         self._visual_version = self._since = 0
+        self._resting = False
 
     def update(self, recent: Recent, signatures: SignatureModel) -> None:
         """Call once for each cycle that is added to `recent`."""
@@ -40,6 +41,10 @@ class Survey:
             self._candidate = None
         if signatures.visual_version > self._visual_version:
             self._visual_version, self._candidate_age = signatures.visual_version, 0
+            # Fits are dear: with a geometry in hand, let every other occasion pass.
+            self._resting = self.geometry is not None and not self._resting
+            if self._resting:
+                return
             with _THREADS.limit(limits=1):
                 self._candidate = fit_geometry(
                     self._body, recent.views(), signatures, self.geometry
@@ -60,7 +65,7 @@ class Survey:
             self.geometry = candidate
 
     def snapshot(self) -> State:
-        counters = [self._candidate_age, self._visual_version, self._since]
+        counters = [self._candidate_age, self._visual_version, self._since, self._resting]
         return gather(geometry=self.geometry, candidate=self._candidate, counters=counters)
 
     def restore(self, state: State) -> None:
@@ -68,4 +73,6 @@ class Survey:
             Geometry(**part) if (part := part_of(state, name)) else None
             for name in ("geometry", "candidate")
         )
-        self._candidate_age, self._visual_version, self._since = state["counters"].tolist()
+        self._candidate_age, self._visual_version, self._since, self._resting = state[
+            "counters"
+        ].tolist()

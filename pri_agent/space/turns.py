@@ -15,7 +15,7 @@ from pri_agent.views import Views
 TICKS = 720  # angles are searched in half degrees
 LONGEST_SPIN = 40
 LIKENESS_WIDTH = math.radians(10)  # views this far apart in heading still look fairly alike
-BEAM = 24
+BEAM = 10
 LEAST_CORRELATION = 0.3
 
 
@@ -135,18 +135,20 @@ def _correlations(
     spread = (weight * centred * centred).sum()
     fit = np.empty((len(known), TICKS))
     for guess in range(len(known)):
-        sums = np.zeros((TICKS, 3))
+        sums = np.zeros((TICKS + 1, 3))  # the last row is for mixes without the new turn
         for mix in range(len(count)):
             heading = known[guess, mix] % TICKS
-            for tick in range(TICKS):
+            for tick in range(TICKS if count[mix] else 1):
                 expected = kernel[heading] * weight[mix]
-                sums[tick, 0] += expected
-                sums[tick, 1] += expected * kernel[heading]
-                sums[tick, 2] += expected * centred[mix]
+                row = tick if count[mix] else TICKS
+                sums[row, 0] += expected
+                sums[row, 1] += expected * kernel[heading]
+                sums[row, 2] += expected * centred[mix]
                 heading += count[mix]
                 if heading >= TICKS:
                     heading -= TICKS
         for tick in range(TICKS):
-            variance = max(sums[tick, 1] - sums[tick, 0] ** 2 / total, 0.0)
-            fit[guess, tick] = sums[tick, 2] / np.sqrt(spread * variance + 1e-6)
+            mean = (sums[tick, 0] + sums[TICKS, 0]) / total
+            variance = max(sums[tick, 1] + sums[TICKS, 1] - total * mean**2, 0.0)
+            fit[guess, tick] = (sums[tick, 2] + sums[TICKS, 2]) / np.sqrt(spread * variance + 1e-6)
     return fit
