@@ -52,7 +52,7 @@ def get_ready() -> None:
         function = _waiting.pop()
         hints = get_type_hints(function.py_func, include_extras=True)
         del hints["return"]
-        function.compile(tuple(numba.typeof(_example(hint)) for hint in hints.values()))
+        function.compile(tuple(function.typeof_pyval(_example(hint)) for hint in hints.values()))
 
 
 def _example(hint: Any, dimensions: int = 1) -> Any:

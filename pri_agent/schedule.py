@@ -4,9 +4,9 @@ TICK = 125  # every refit and every check falls on a multiple of this
 
 
 def primaries_due(age: int) -> bool:
-    return age % (TICK if age < 1500 else 4 * TICK if age < 4000 else 8 * TICK) == 0
+    return age % (TICK if age < 500 else 4 * TICK if age < 3000 else 12 * TICK) == 0
 
 
 def visual_due(age: int) -> bool:
     """Often while every cycle tells, then seldom enough to cost nothing."""
-    return age in (500, 750, 1000, 1375, 1875, 2750, 4000) or age % 8000 == 0
+    return age in (500, 750, 1000, 1375, 1875, 2750) or age % 10_000 == 0

@@ -24,7 +24,7 @@ from pri_agent.space.metric import MetricSpace
 from pri_agent.state import State
 
 # Raise this when a stage's state changes shape or meaning: older snapshots are then relived.
-LEARNER_REVISION = 2
+LEARNER_REVISION = 1
 
 
 class Stage(Protocol):

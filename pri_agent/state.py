@@ -13,7 +13,7 @@ State = Mapping[str, NDArray[Any]]
 
 def gather(**parts: Any) -> State:
     """One state from arrays, numbers, named tuples, states and things that have a `snapshot`."""
-    state = {}
+    state: dict[str, NDArray[Any]] = {}
     for name, part in parts.items():
         if hasattr(part, "snapshot"):
             part = part.snapshot()

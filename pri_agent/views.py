@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pri_agent.compiled import IntTable, compiled
 from pri_agent.messages import NO_PRIMARY, Enacted, Floats, Ints
 from pri_agent.state import State, gather, pack_rows, unpack_rows
 
@@ -39,7 +40,7 @@ class Recent:
             self.cycles.popleft()
 
     def views(self, last: int = WINDOW) -> Views:
-        """The views of the last cycles. A primary that gives none is taken not to move the agent."""
+        """The views of the last cycles. A primary that gives none is taken to stay put."""
         moves, rows, linked = [], [], False
         for enacted in islice(self.cycles, max(0, len(self.cycles) - last), None):
             linked = linked and not enacted.displaced
@@ -85,23 +86,20 @@ class Foresight:
         self._move = views.move[views.view]
         self.trials = np.bincount(views.move + 1, minlength=primaries + 1)[1:]
         self.sightings = np.bincount(self._move + 1, minlength=primaries + 1)[1:]
-        # One more column, never lit, stands for "out of sight".
-        self._lit = np.zeros((len(views.move), cells + 1), np.uint32)
-        np.bitwise_or.at(
-            self._lit, (views.view, views.cell), np.uint32(1) << views.channel.astype(np.uint32)
-        )
-        sightings = np.zeros((cells + 1, views.channel.max(initial=0) + 1))
-        np.add.at(sightings, (views.cell, views.channel), 1)
-        self._chance = sightings / max(1, len(views.move))
+        # One more cell, never lit, stands for "out of sight". Each channel is a bit.
+        self._lit = _lit(views, cells + 1)
+        channels = int(views.channel.max(initial=0)) + 1
+        lit = np.bincount(views.cell * channels + views.channel, minlength=(cells + 1) * channels)
+        self._chance = lit.reshape(cells + 1, channels) / max(1, len(views.move))
 
     def after(self, move: int) -> Ints:
         """The sightings that followed this primary."""
         return np.flatnonzero(self._move == move).astype(np.int32)
 
-    def hits(self, sightings: Ints, source: Ints) -> Floats:
-        """For each sighting, whether its source cell (-1 for none) showed it before, less chance."""
+    def hits(self, sightings: Ints, source: Ints, lag: int = 1) -> Floats:
+        """Whether each sighting's source cell (-1 for none) showed it before, less chance."""
         channel = self.views.channel[sightings]
-        lit = self._lit[self.views.view[sightings] - 1, source] >> channel.astype(np.uint32) & 1
+        lit = self._lit[self.views.view[sightings] - lag, source] >> channel & 1
         return lit - self._chance[source, channel]
 
     def hits_by_primary(self, sources: Ints) -> Floats:
@@ -109,3 +107,12 @@ class Foresight:
         later = np.flatnonzero(self._move != NO_PRIMARY).astype(np.int32)
         hits = self.hits(later, sources[self._move[later], self.views.cell[later]])
         return np.bincount(self._move[later], hits, len(self.trials)).astype(float)
+
+
+@compiled
+def _lit(views: Views, cells: int) -> IntTable:
+    move, _, view, cell, channel = views
+    lit = np.zeros((len(move), cells), np.int32)
+    for at in range(len(view)):
+        lit[view[at], cell[at]] |= 1 << channel[at]
+    return lit

@@ -108,7 +108,7 @@ def cast(
 def light_features(
     distances: Floats, kinds: Ints, channel_of: Ints, first_feature: Ints, range_bin: float
 ) -> Ints:
-    """The features that rays light, ascending. `first_feature[ray, bin]` is negative off the retina."""
+    """The features that rays light, ascending. `first_feature[ray, bin]` is -1 off the retina."""
     lit = np.empty(len(kinds), np.int32)
     count = 0
     for ray in range(len(kinds)):

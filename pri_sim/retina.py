@@ -39,7 +39,8 @@ class GridRetina:
 
     def centres(self) -> NDArray[np.complex128]:
         row, column = np.divmod(np.arange(self.cells), self.columns)
-        return self.cell * (row - self._rows_behind + 0.5 + 1j * (column + 0.5 - self.columns / 2))
+        ahead, left = row - self._rows_behind + 0.5, column + 0.5 - self.columns / 2
+        return np.asarray(self.cell * (ahead + 1j * left))
 
     def cell_at(self, distance: Floats, bearing: Floats) -> NDArray[np.int64]:
         """The cell that sees each point, or -1."""
@@ -71,12 +72,12 @@ class PolarRetina:
     @property
     def _edges(self) -> Floats:
         depths = np.cumsum([0, *self.growth ** np.arange(self.rings)])
-        return self.blind + (self.reach - self.blind) * depths / depths[-1]
+        return np.asarray(self.blind + (self.reach - self.blind) * depths / depths[-1])
 
     def centres(self) -> NDArray[np.complex128]:
         ring, sector = np.divmod(np.arange(self.cells), self.sectors)
         bearing = math.radians(self.view) * ((sector + 0.5) / self.sectors - 0.5)
-        return (self._edges[ring] + self._edges[ring + 1]) / 2 * np.exp(1j * bearing)
+        return np.asarray((self._edges[ring] + self._edges[ring + 1]) / 2 * np.exp(1j * bearing))
 
     def cell_at(self, distance: Floats, bearing: Floats) -> NDArray[np.int64]:
         """The cell that sees each point, or -1."""

@@ -8,11 +8,14 @@ from pri_agent.body import Body
 from pri_agent.decision.prospect import prospect
 from pri_agent.decision.rules import make_rules
 from pri_agent.decision.search import Scene, search
-from pri_agent.messages import Ints, SpaceModel, Surroundings
+from pri_agent.messages import NO_INTS, Ints, SpaceModel, Surroundings
 from pri_agent.space.approach import moves_of
 
 WANDERLUST = 0.17  # what one long-unseen place promises, as a share of the best prize
-RECHART = 4  # cycles
+RECHART = 5  # cycles
+COMMITMENT = 2  # cycles for which a sequence may be followed without searching again
+CRUISE = 3  # like steps in a row
+CLEAR = 0.9  # a certitude
 STILL = 0.3  # steps: a move shorter than this gets nowhere
 OBSTACLE = 0.15  # the least strength of an unpleasant probe, for its colour to be gone round
 
@@ -33,21 +36,27 @@ class LookAhead:
         colours = model.probe_channel[feared & (model.probe_strength > OBSTACLE)]
         self._obstacle = np.isin(np.arange(body.channels), colours)
         self._wanderlust = WANDERLUST * float(rules.reward[rules.prize >= 0].max(initial=0))
-        self._cycle = -2
+        self._wanted = (rules.prize_of >= 0).tolist()
+        self._cycle = self._charted = self._searched = -2
+        self._sequence, self._targets = NO_INTS, 0
+        self._place, self._facing = 0j, 1 + 0j  # on the last chart of the outlook
 
     def best_sequence(self, around: Surroundings, impatience: float, stuck: int | None) -> Ints:
-        """`impatience` is the cost of starting with a turn, and `stuck` an action not to start with."""
-        if around.cycle == self._cycle + 1 and around.cycle % RECHART:
+        """Starting with a turn costs `impatience`, and the action `stuck` may not come first."""
+        follows = around.cycle == self._cycle + 1
+        self._cycle = around.cycle
+        if follows:
             spin, shift = self._moves[around.primary]
             self._place += self._facing * shift
             self._facing *= spin
-        else:
-            self._outlook = prospect(
-                around.x, around.y, around.channel, around.age, self._obstacle, self._wanderlust
-            )
-            self._place: complex = 0j
-            self._facing: complex = 1 + 0j
-        self._cycle = around.cycle
+        targets = sum(self._wanted[primary] for primary in around.affordances.primary.tolist())
+        if follows and self._still_good(around, targets):
+            self._sequence = self._sequence[1:]
+            return self._sequence
+        if not follows or around.cycle >= self._charted + RECHART:
+            remembered = around.x, around.y, around.channel, around.age
+            self._outlook = prospect(*remembered, self._obstacle, self._wanderlust)
+            self._place, self._facing, self._charted = 0j, 1 + 0j, around.cycle
 
         handicap = self._no_handicap
         if impatience or stuck is not None:
@@ -57,4 +66,16 @@ class LookAhead:
             *(around.x, around.y, around.channel, things.primary, things.x, things.y),
             *(handicap, self._outlook, self._place, self._facing),
         )
-        return search(self._rules, self._footprints, scene)
+        self._sequence = search(self._rules, self._footprints, scene)
+        self._searched, self._targets = around.cycle, targets
+        return self._sequence
+
+    def _still_good(self, around: Surroundings, targets: int) -> bool:
+        """Whether a fresh sequence only goes straight on for now, and nothing new has turned up."""
+        cruise = around.primary
+        return bool(
+            around.cycle - self._searched <= COMMITMENT
+            and targets == self._targets
+            and self._sequence[:CRUISE].tolist() == [cruise] * CRUISE
+            and around.certitudes[cruise] > CLEAR
+        )

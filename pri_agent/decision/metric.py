@@ -9,13 +9,14 @@ from pri_agent.compiled import get_ready
 from pri_agent.decision.babbling import Babbling
 from pri_agent.decision.lookahead import STILL, LookAhead
 from pri_agent.messages import NO_FLOATS, NO_PRIMARY, Intended, SpaceModel, Surroundings
-from pri_agent.state import State, gather
+from pri_agent.state import State
 
 PATIENCE = 3000  # cycles of babbling, after which the agent mostly makes do without a geometry
 RELAPSE = 160  # cycles in each thousand that it still babbles, in case one can be found after all
 RESTLESS = 40  # cycles without its favourite interaction, after which it may be going in circles
 WHIM = 0.04  # the chance, then, of a random turn
 IMPATIENCE = 0.05  # what each turn in a row costs the next, as a share of the valences' range
+NO_TURN = 0.03  # radians
 FORESEEN = 0.7  # a certitude above which the worst interaction teaches little
 
 
@@ -31,35 +32,47 @@ class MetricDecision:
         self._babbling = Babbling(body, seed)
         self._around = Surroundings(0, NO_PRIMARY, False, 0, NO_FLOATS)
         self._space = SpaceModel()
-        self._planned_for: tuple[int, tuple[float, ...], bool] | None = None
-        self._lost = self._unmoved = self._unrewarded = 0  # each in cycles
+        self._settings: tuple[int, tuple[float, ...], bool] | None = None
+        self._look_ahead: LookAhead | None = None
+        self._babbled = self._unmoved = self._unrewarded = 0  # each in cycles
+        self._stuck: int | None = None
+        self._intended: Intended | None = None
 
     def step(self, surroundings: Surroundings, space: SpaceModel) -> None:
         self._around, self._space = surroundings, space
         primary = surroundings.primary
+        # When an action is stopped nothing changes, so it would be stopped again.
+        stopped = not surroundings.sighted
         if primary == NO_PRIMARY:
             self._unmoved = self._unrewarded = 0
-            self._planned_for = None
+            self._look_ahead, stopped = None, False
         elif len(space.order):
             still = abs(space.move_x[primary]) + abs(space.move_y[primary]) < STILL
+            stopped = still and abs(space.move_turn[primary]) < NO_TURN
             favourite = self.valences[primary] == max(self.valences)
-            self._lost = 0
-            self._unmoved = self._unmoved + 1 if still else 0
+            self._babbled = 0
+            self._unmoved = self._unmoved + 1 if still and not stopped else 0
             self._unrewarded = 0 if favourite else self._unrewarded + 1
         else:
-            self._lost += 1
+            self._babbled += self._intended is not None  # not if someone else was driving
+        self._stuck = self._body.action_of[primary] if stopped else None
+        self._intended = None
 
     def intend(self) -> Intended:
-        around = self._around
-        # Nothing has changed since an action was stopped, so it would be stopped again.
-        stopped = around.primary != NO_PRIMARY and not around.sighted
-        stuck = self._body.action_of[around.primary] if stopped else None
+        settings = self._space.version, tuple(self.valences), self.learning
+        if settings != self._settings:
+            self._settings, self._intended, self._look_ahead = settings, None, None
+        self._intended = self._intended or self._choose()
+        return self._intended
+
+    def _choose(self) -> Intended:
+        around, stuck = self._around, self._stuck
         action, turn, chance = self._babbling.draw(around.cycle)
         if len(self._space.order):
             if self._unrewarded > RESTLESS and chance < WHIM:
                 return self._try(turn, "restless")
             return self._plan(stuck)
-        if self.learning and (self._lost < PATIENCE or self._lost % 1000 < RELAPSE):
+        if self.learning and (self._babbled < PATIENCE or self._babbled % 1000 < RELAPSE):
             worst = int(np.argmin(self.valences))
             dreaded = self._action_of[worst] == action and FORESEEN < around.certitudes[worst] < 1
             return self._try(
@@ -71,9 +84,7 @@ class MetricDecision:
         return self._try(turn if undecided else best, "reacting")
 
     def _plan(self, stuck: int | None) -> Intended:
-        settings = self._space.version, tuple(self.valences), self.learning
-        if settings != self._planned_for:
-            self._planned_for = settings
+        if self._look_ahead is None:
             self._look_ahead = LookAhead(self._body, self._space, self.valences, self.learning)
         impatience = (
             IMPATIENCE * max(0, self._unmoved - 1) * (max(self.valences) - min(self.valences))
@@ -89,7 +100,7 @@ class MetricDecision:
         return Intended(self._around.cycle + 1, primary, sequence, reason, self.learning)
 
     def snapshot(self) -> State:
-        return gather(lost=self._lost)
+        return {}  # it learns nothing
 
     def restore(self, state: State) -> None:
-        self._lost = int(state["lost"])
+        pass

@@ -11,12 +11,15 @@ from pri_agent.decision.rules import DISCOUNT, FOOTPRINT_SIDE, Footprints, Rules
 from pri_agent.messages import Floats, Ints
 from pri_agent.space import approach
 
-WIDTH = 12
+WIDTH = 8
 SHALLOWEST, DEEPEST = 4, 16
 MOST_TARGETS = 12
-LATER_TARGETS = 0.4  # the weight of targets other than the best, in ranking unfinished sequences
+# With little else in prospect, a long way round costs less than the discount makes it seem.
+EAGERNESS = 2.0
+OUTLOOK_PER_TARGET = 0.1  # an outlook worth this share of a prize counts as one more target
+LATER_TARGETS = 0.5  # the weight of targets other than the best, in ranking unfinished sequences
 # A noisy-OR is too mild at both ends, and a search would slip through each gap that it doubts.
-UNLIKELY, LIKELY_HARM, LIKELY_GOOD = 0.1, 0.7, 0.9
+UNLIKELY, LIKELY_HARM, LIKELY_GOOD = 0.03, 0.7, 0.75
 SAME_PLACE, SAME_HEADING = 0.3, 0.15  # steps, radians
 BUCKETS = 40
 
@@ -201,6 +204,8 @@ def search(rules: Rules, footprints: Footprints, scene: Scene) -> Ints:
     root, new = nodes[0], nodes[-1]
     root["facing"], root["meal"] = 1, -1
     root["outlook"] = _outlook(root, chart, place, facing)
+    prospects = len(targets) + root["outlook"] / (OUTLOOK_PER_TARGET * rewards.max() + 1e-9)
+    eagerness = 1 + EAGERNESS / max(1.0, prospects) ** 2
     depth, size, weight, settled = 0, 1, 1.0, False
     while depth < DEEPEST and not (settled and depth >= SHALLOWEST):
         first, grown = (depth + 1) * WIDTH, 0
@@ -223,7 +228,7 @@ def search(rules: Rules, footprints: Footprints, scene: Scene) -> Ints:
                         chance = undecided * _firmed(chance, LIKELY_HARM)
                     else:
                         chance = _eat(new, meal, undecided * _firmed(chance, LIKELY_GOOD))
-                    reward += chance * rewards[outcome]
+                    reward += chance * rewards[outcome] * (eagerness if meal >= 0 else 1)
                     undecided -= chance
                     if chance > most:
                         likeliest, most = outcome, chance
@@ -236,7 +241,7 @@ def search(rules: Rules, footprints: Footprints, scene: Scene) -> Ints:
                     reward -= handicap[action]
                     new["opening"] = action
                 new["earned"] += weight * reward
-                new["hope"] = new["earned"] + weight * DISCOUNT * _promise(
+                new["hope"] = new["earned"] + weight * DISCOUNT * eagerness * _promise(
                     new, worth, targets, prizes
                 )
                 if grown < WIDTH or new["hope"] > nodes[first + WIDTH - 1]["hope"]:

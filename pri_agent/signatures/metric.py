@@ -11,7 +11,7 @@ from pri_agent.signatures.visual import visual_signatures
 from pri_agent.state import State, gather, part_of
 from pri_agent.views import Foresight, Recent
 
-CHECKED_CYCLES = 2 * TICK
+CHECK_EVERY, CHECKED_CYCLES = 4 * TICK, 2 * TICK
 FEWEST_TRIALS = 8
 FEWEST_SIGHTINGS = 150
 COLLAPSE = 0.45  # of a move's usual foresight
@@ -48,7 +48,7 @@ class MetricSignatures:
         if self._age % TICK:
             return
         body, cycle = self._body, enacted.cycle
-        if self._age % CHECKED_CYCLES == 0 and self._surprised():
+        if self._age % CHECK_EVERY == 0 and self._surprised():
             self._recent.drop_until(cycle)
             self._age = 0
             self._usual_foresight[:] = 0

@@ -57,8 +57,7 @@ class PrimarySignatures:
     @property
     def blind(self) -> Flags:
         """Which primaries mostly give no view."""
-        without, with_view = np.array(self._enactions).T
-        return np.greater(without, with_view)
+        return np.array([without > with_view for without, with_view in self._enactions])
 
     def _rank(self) -> Ints:
         return np.lexsort((np.sum(self._enactions, 1), ~self.blind)).astype(np.int32)

@@ -63,24 +63,23 @@ def _best_sources(
         for channel in range(channels):
             mass[0, cell] += weight[channel] * lit_before[cell, channel]
             mass[1, cell] += weight[channel] * lit_after[cell, channel]
-    together = np.zeros(cells)
+    rarity, together = mass**-0.5, np.zeros(cells)
     sighting = 0
     for cell in range(cells):
         while sighting < len(later) and cell_of[later[sighting]] == cell:
             view, channel = view_of[later[sighting]] - lag, channel_of[later[sighting]]
             for at in range(start[view], start[view + 1]):
-                if channel_of[at] == channel:
-                    together[cell_of[at]] += weight[channel]
+                together[cell_of[at]] += weight[channel] * (channel_of[at] == channel)
             sighting += 1
         for source in range(cells):
-            excess = together[source]
-            if excess == 0:
+            excess, together[source] = together[source], 0
+            scale = rarity[0, source] * rarity[1, cell]
+            if excess * scale <= max(scores[cell, -1], LEAST_SCORE):
                 continue
-            together[source] = 0
             for channel in range(channels):
                 chance = lit_before[source, channel] * lit_after[cell, channel] / trials
                 excess -= weight[channel] * chance
-            score = excess / np.sqrt(mass[0, source] * mass[1, cell])
+            score = excess * scale
             rank = SOURCES_KEPT
             while rank > 0 and scores[cell, rank - 1] < score:
                 if rank < SOURCES_KEPT:

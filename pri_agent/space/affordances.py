@@ -5,14 +5,14 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from pri_agent.body import Body
-from pri_agent.compiled import FloatTable, Points, compiled, inlined, pixel_of, squared
-from pri_agent.messages import Affordances, Floats, Ints, SpaceModel
+from pri_agent.compiled import Flags, FloatTable, Points, compiled, inlined, pixel_of, squared
+from pri_agent.messages import NO_PRIMARY, Affordances, Floats, Ints, SpaceModel
 from pri_agent.space.approach import PIXEL, SIDE, approach, goals_of, moves_of, usual_primaries
 from pri_agent.space.memory import Memory
 
 MOST_INSTANCES = 8  # for each primary
 INSTANCE_RADIUS = 0.8  # steps
-MOST_POINTS = 60
+OBSTACLE_RANGE = 3.0  # steps: of what only stops the agent, far parts are of no interest
 LONGEST_WAY = 24
 LEAST_CERTITUDE = 0.3
 
@@ -21,6 +21,7 @@ class _Objects(NamedTuple):
     """One entry for each primary that needs an object."""
 
     primary: Ints
+    stops: Flags
     certitude: FloatTable  # by channel: the chance that a thing of it, well placed, affords it
     first_step: Annotated[Ints, 3]  # by pixel: a primary, this one itself once the thing is there
     spin: Points
@@ -40,21 +41,20 @@ class AffordanceFinder:
         first_step = np.empty((len(goals), SIDE, SIDE), np.int32)
         for kind, (primary, goal) in enumerate(goals.items()):
             first_step[kind] = np.append(usual, primary)[approach(goal, 1.0, moves, 0.9)[1]]
-        self._objects = _Objects(
-            np.array(list(goals), np.int32), 1 - spared, first_step, spin, shift
-        )
+        primaries = np.array(list(goals), np.int32)
+        stops = (shift[primaries] == 0) & (primaries != NO_PRIMARY)
+        self._objects = _Objects(primaries, stops, 1 - spared, first_step, spin, shift)
 
     def find(self, memory: Memory) -> Affordances:
         return Affordances(*_find(memory.points, memory.channel, self._objects))
 
 
 @inlined
-def _keep(points: Points, chosen: Ints, centre: complex, least: float, most: float) -> Ints:
-    """Those of the chosen points whose distance from the centre is within bounds."""
+def _without(points: Points, chosen: Ints, thing: complex) -> Ints:
     count = 0
     for at in chosen:
         chosen[count] = at
-        count += least**2 <= squared(points[at] - centre) < most**2
+        count += squared(points[at] - thing) >= INSTANCE_RADIUS**2
     return chosen[:count]
 
 
@@ -92,22 +92,20 @@ def _find(
     start, steps = np.zeros(room + 1, np.int32), np.empty(room * LONGEST_WAY, np.int32)
     found = 0
     for kind, affording in enumerate(objects.certitude):
+        within = OBSTACLE_RANGE if objects.stops[kind] else np.inf
         left, count = np.empty(len(points), np.int32), 0
         for at in range(len(points)):
             left[count] = at
-            count += affording[channel[at]] > LEAST_CERTITUDE
-        left, within = left[:count], 8.0
-        while len(left) > MOST_POINTS:  # of a wall, only the near parts matter
-            within *= 0.7
-            left = _keep(points, left, 0j, 0.0, within)
+            count += (affording[channel[at]] > LEAST_CERTITUDE) & (squared(points[at]) < within**2)
+        left = left[:count]
         for _ in range(MOST_INSTANCES):
             if not len(left):
                 break
             nearest = left[0]
-            for at in left:
-                nearest = at if squared(points[at]) < squared(points[nearest]) else nearest
+            for each in left:
+                nearest = each if squared(points[each]) < squared(points[nearest]) else nearest
             thing = _centre(points, left, points[nearest])
-            left = _keep(points, left, thing, INSTANCE_RADIUS, np.inf)
+            left = _without(points, left, thing)
             primary[found], certitude[found] = objects.primary[kind], affording[channel[nearest]]
             x[found], y[found] = thing.real, thing.imag
             start[found + 1] = _walk(objects, kind, thing, steps, start[found])

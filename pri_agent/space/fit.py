@@ -1,14 +1,16 @@
 """From views and visual signatures to a geometry: turn angles, then cells, then every move."""
 
 import math
-from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pri_agent.body import Body
 from pri_agent.compiled import Points
-from pri_agent.messages import Floats, Ints, SignatureModel
-from pri_agent.space.geometry import FEWEST_CELLS, Field, Geometry, cells_at, field_of
+from pri_agent.messages import Ints, SignatureModel
+from pri_agent.space.geometry import FEWEST_CELLS, Field, Geometry, cells_at, field_of, foreseen
 from pri_agent.space.layout import lay_out
 from pri_agent.space.refine import refine_moves
 from pri_agent.space.things import thing_radii
@@ -16,16 +18,12 @@ from pri_agent.space.turns import turn_angles
 from pri_agent.views import Foresight, Views
 
 FEWEST_TRIALS = 8  # of a primary, before it may have a move of its own
+FORESEEN = 0.2  # the share of sightings that a move must foresee to be believed
+BEYOND_DOUBT = 0.45  # a share of claims that no wrong angles get right
 GUESSES_TRIED = 3
 SIGHTINGS_SCANNED = 600
 TURNS_SCANNED = np.exp(1j * np.radians(np.arange(0, 360, 2)))
 SHIFTS_SCANNED = (np.arange(-8, 9)[:, None] + 1j * np.arange(-8, 9)).ravel() / 4
-
-
-def foreseen(geometry: Geometry, field: Field, foresight: Foresight) -> Floats:
-    """For each primary, the sightings after it that the geometry foresees, beyond chance."""
-    before = geometry.spin[:, None] * geometry.cells + geometry.shift[:, None]
-    return foresight.hits_by_primary(cells_at(field, before))
 
 
 def fit_geometry(
@@ -42,46 +40,45 @@ def fit_geometry(
         return None
     turns = np.flatnonzero((alternatives > 0) & (action_of != action_of[straight])).tolist()
 
-    best: tuple[float, Geometry, Field] | None = None
-    for spin, shift in _guesses(body, views, signatures, known, straight, turns):
+    laid_out = []
+    for spin, shift in _guesses(body, foresight, signatures, known, straight, turns):
         geometry = Geometry(lay_out(signatures, spin, shift, body.cells), spin, shift)
         if np.isfinite(geometry.cells).sum() >= FEWEST_CELLS:
-            field = field_of(geometry.cells)
-            score = float(foreseen(geometry, field, foresight).sum())
-            if best is None or score > best[0]:
-                best = score, geometry, field
-    if best is None:
+            laid_out.append((geometry, field_of(geometry.cells)))
+    if not laid_out:
         return None
-    geometry, tied_to = _find_moves(*best[1:], foresight, action_of, trials)
+    if len(laid_out) > 1:
+        laid_out.sort(key=lambda each: -foreseen(each[0], each[1], foresight)[0].sum())
+    geometry, field = laid_out[0]
+    geometry, tied_to = _find_moves(geometry, field, foresight, action_of)
+    if not abs(geometry.shift[straight]) > 0.5:
+        return None
     geometry = refine_moves(geometry, views, tied_to, straight)
-    if np.isfinite(geometry.cells).sum() < FEWEST_CELLS:
-        return None
     return geometry._replace(radii=thing_radii(geometry.cells, views, body.channels))
 
 
 def _guesses(
     body: Body,
-    views: Views,
+    foresight: Foresight,
     signatures: SignatureModel,
     known: Geometry | None,
     straight: int,
     turns: list[int],
-) -> Iterator[tuple[Points, Points]]:
-    """Moves to lay the cells out by: those known already, and the distinct guesses from spins."""
-    tried = []
-    if known is not None:
-        tried.append(known.spin)
-        yield known.spin, known.shift
-    guesses = turn_angles(views, signatures, turns, body.cells, body.channels)
-    for angles in guesses[: 1 if known is not None else None]:
+) -> list[tuple[Points, Points]]:
+    """Spins and shifts to lay the cells out by: those known, and the distinct guesses."""
+    guesses = []
+    if known:
+        guesses.append((known.spin, known.shift))
+        hits, claims = foreseen(known, field_of(known.cells), foresight)
+        if hits.sum() > BEYOND_DOUBT * claims.sum():
+            return guesses
+    spun = turn_angles(foresight.views, signatures, turns, body.cells, body.channels)
+    for angles in spun[: 1 if known else None]:
         spin = np.full(len(body.primaries), np.nan, complex)
-        spin[list(angles)] = np.exp(1j * np.array(list(angles.values())))
-        spin[straight] = 1
-        if not any(same_turns(spin, other) or same_turns(spin.conj(), other) for other in tried):
-            tried.append(spin)
-            yield spin, (np.arange(len(spin)) == straight).astype(complex)
-        if len(tried) == GUESSES_TRIED:
-            return
+        spin[[straight, *angles]] = np.exp(1j * np.array([0, *angles.values()]))
+        if not any(same_turns(way, other) for way in (spin, spin.conj()) for other, _ in guesses):
+            guesses.append((spin, (np.arange(len(spin)) == straight).astype(complex)))
+    return guesses[:GUESSES_TRIED]
 
 
 def same_turns(one: Points, other: Points) -> bool:
@@ -89,39 +86,46 @@ def same_turns(one: Points, other: Points) -> bool:
 
 
 def _find_moves(
-    geometry: Geometry, field: Field, foresight: Foresight, action_of: Ints, trials: Ints
+    geometry: Geometry, field: Field, foresight: Foresight, action_of: Ints
 ) -> tuple[Geometry, Ints]:
     """Give a move to each primary that has none, and say which primary each one moves like.
 
     A primary moves like the commonest of its action, unless the views clearly say otherwise.
     """
-    spin, shift = geometry.spin.copy(), geometry.shift.copy()
+    spin, shift, trials = geometry.spin.copy(), geometry.shift.copy(), foresight.trials
     tied_to = np.arange(len(spin), dtype=np.int32)
-    for primary in np.argsort(-trials, kind="stable"):
-        sightings = foresight.after(primary)[-SIGHTINGS_SCANNED:]
-        points = geometry.cells[foresight.views.cell[sightings]]
-
-        def best_of(spins: Points, shifts: Points) -> tuple[float, complex, complex]:
-            spins, shifts = np.broadcast_arrays(np.atleast_1d(spins), shifts)
-            sources = cells_at(field, spins[:, None] * points + shifts[:, None])
-            hits = foresight.hits(sightings, sources).sum(1)
-            return hits.max(), spins[hits.argmax()], shifts[hits.argmax()]
-
+    for primary in np.argsort(-trials, kind="stable").tolist():
         usual = np.argmax(np.where(action_of == action_of[primary], trials, -1))
         if usual != primary and (trials[primary] or np.isnan(spin[primary])):
             tied_to[primary] = usual
             spin[primary], shift[primary] = spin[usual], shift[usual]
         if trials[primary] < FEWEST_TRIALS:
             continue
-        present = best_of(spin[primary], shift[primary])[0]
-        if present > 0.2 * len(sightings):
-            continue
-        turned = best_of(TURNS_SCANNED, 0j)
-        slid = best_of(1 + 0j, SHIFTS_SCANNED)
-        both = best_of(turned[1], SHIFTS_SCANNED)
-        hits, new_spin, new_shift = max(
-            turned, slid, (0.8 * both[0], *both[1:]), key=lambda found: found[0]
+        best_of = partial(
+            _best_move, field, foresight, foresight.after(primary)[-SIGHTINGS_SCANNED:]
         )
-        if hits > max(1.5 * present, 0.2 * len(sightings)):
-            tied_to[primary], spin[primary], shift[primary] = primary, new_spin, new_shift
+        present = best_of(spin[primary], shift[primary])
+        rivals = [best_of(1, 0)]
+        if present.share < FORESEEN:
+            turned = best_of(TURNS_SCANNED, 0)
+            arc = best_of(turned.spin, SHIFTS_SCANNED)  # it has more ways to fit by luck
+            rivals += [turned, best_of(1, SHIFTS_SCANNED), arc._replace(share=0.8 * arc.share)]
+        rival = max(rivals, key=lambda move: move.share)
+        if rival.share > max(1.3 * present.share, FORESEEN):
+            tied_to[primary], spin[primary], shift[primary] = primary, rival.spin, rival.shift
     return Geometry(geometry.cells, spin, shift), tied_to
+
+
+class _Move(NamedTuple):
+    share: float  # of the sightings that it foresees
+    spin: complex
+    shift: complex
+
+
+def _best_move(
+    field: Field, foresight: Foresight, sightings: Ints, spins: ArrayLike, shifts: ArrayLike
+) -> _Move:
+    spin, shift = np.broadcast_arrays(np.atleast_1d(spins), shifts)
+    before = spin[:, None] * field.cells[foresight.views.cell[sightings]] + shift[:, None]
+    share = foresight.hits(sightings, cells_at(field, before)).sum(1) / max(1, len(sightings))
+    return _Move(share.max(), spin[share.argmax()], shift[share.argmax()])

@@ -9,7 +9,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from pri_agent.compiled import IntTable, Points
-from pri_agent.messages import NO_FLOATS, Floats, Ints
+from pri_agent.messages import NO_FLOATS, NO_PRIMARY, Floats, Ints
+from pri_agent.views import Foresight
 
 MAP_SIDE = 128
 FEWEST_CELLS = 8
@@ -63,7 +64,42 @@ def cells_at(field: Field, points: Points) -> Ints:
         np.fmin(np.fmax(part / field.pixel + side / 2, 0), side - 1).astype(int)
         for part in (points.real, points.imag)
     )
-    return field.cell_map[x, y]
+    return np.asarray(field.cell_map[x, y])
+
+
+def trail(geometry: Geometry, move: Ints) -> tuple[Points, Points, Ints]:
+    """By view: where the agent was, which way it faced, and the breaks in its trail so far."""
+    linked = (move != NO_PRIMARY) & np.isfinite(geometry.spin[move])
+    facing = np.cumprod(np.where(linked, geometry.spin[move], 1))
+    place = np.cumsum(np.where(linked, np.roll(facing, 1) * geometry.shift[move], 0))
+    return place, facing.astype(complex), np.cumsum(~linked, dtype=np.int32)
+
+
+def foreseen(
+    geometry: Geometry, field: Field, foresight: Foresight, lags: tuple[int, ...] = (2, 5)
+) -> tuple[Floats, Floats]:
+    """By the primary just before: the sightings foreseen beyond chance, and those claimed.
+
+    Each is foreseen from views some moves earlier, with a turn among them. A bent layout can
+    match single moves well, but its errors add up.
+    """
+    views, primaries = foresight.views, len(geometry.spin)
+    place, facing, breaks = trail(geometry, views.move)
+    turns = np.cumsum(np.abs(geometry.spin[views.move] - 1) > 0.1)
+    hits, claims = np.zeros(primaries), np.zeros(primaries)
+    for lag in lags:
+        then = np.maximum(np.arange(len(place)) - lag, 0)
+        usable = (
+            (breaks == breaks[then]) & (turns > turns[then]) & (np.abs(place - place[then]) > 0.5)
+        )
+        usable[:lag] = False
+        sightings = np.flatnonzero(usable[views.view]).astype(np.int32)
+        view = views.view[sightings]
+        spin, shift = facing / facing[then], (place - place[then]) / facing[then]
+        source = cells_at(field, spin[view] * geometry.cells[views.cell[sightings]] + shift[view])
+        hits += np.bincount(views.move[view], foresight.hits(sightings, source, lag), primaries)
+        claims += np.bincount(views.move[view], source >= 0, primaries)
+    return hits, claims
 
 
 def _as_xy(points: Points) -> Floats:

@@ -1,68 +1,81 @@
-"""A first layout of the cells, by least squares on the visual signatures once the moves are known."""
+"""The places of the cells, by least squares on the visual signatures once the moves are known."""
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import cg
 
-from pri_agent.compiled import Points
-from pri_agent.messages import NO_PRIMARY, SignatureModel
+from pri_agent.compiled import Flags, Points
+from pri_agent.messages import NO_PRIMARY, Floats, Ints, SignatureModel
 
 LEAST_MATCH = 0.12
-STRAIGHT_WEIGHT = 5.0
+STRAIGHT_WEIGHT = 5.0  # only straight moves resist a collapse onto the pivot
 NEIGHBOUR_WEIGHT = 0.02
 SMALL_TURN = np.radians(20)
-TOLERANCES = (2.0, 1.0, 0.7, 0.5, 0.4)
+TOLERANCES = (2.0, 1.0, 0.7, 0.5, 0.4)  # steps, round by round
+MATCH_HELD, NEIGHBOUR_HELD = 0.6, 1.2  # steps
 
 
 def lay_out(signatures: SignatureModel, spin: Points, shift: Points, cells: int) -> Points:
-    """Cell positions under which the moves carry each cell onto its best source."""
-    move, cell, source, score = (
-        signatures.move,
-        signatures.cell,
-        signatures.source,
-        signatures.score,
-    )
-    neighbours = (move == NO_PRIMARY) & (cell != source)
-    best = np.ones(len(move), bool)
-    for side in (cell, source):
-        key = (move + 1) * cells + side
-        top = np.zeros(key.max(initial=0) + 1)
-        np.maximum.at(top, key, score)
-        best &= score == top[key]
-    matches = best & (move != NO_PRIMARY) & (score > LEAST_MATCH) & np.isfinite(spin[move])
+    """Places under which the moves carry each cell onto its best source, or NaN.
+
+    Cells that are often lit together are drawn weakly to each other, which fills the gaps.
+    """
+    neighbours = (signatures.move == NO_PRIMARY) & (signatures.cell != signatures.source)
+    matches = _mutual_best(signatures, cells) & np.isfinite(spin[signatures.move])
     rows = np.flatnonzero(matches | neighbours)
-    matches, move, cell, source = matches[rows], move[rows], cell[rows], source[rows]
+    matches, move = matches[rows], signatures.move[rows]
+    cell, source = signatures.cell[rows], signatures.source[rows]
     turned, moved = np.where(matches, spin[move], 1), np.where(matches, shift[move], 0)
-    prior = score[rows] ** 2 * np.where(
-        matches, np.where(moved != 0, STRAIGHT_WEIGHT, 1), NEIGHBOUR_WEIGHT
-    )
+    kind = np.select([~matches, np.abs(moved) > 0.5], [NEIGHBOUR_WEIGHT, STRAIGHT_WEIGHT], 1)
+    prior = kind * signatures.score[rows] ** 2
 
     row = np.arange(len(rows))
     entries = np.r_[-turned, np.ones(len(rows))], (np.r_[row, row], np.r_[cell, source])
     system = sparse.csr_array(entries, (len(rows), cells))
-    places = np.zeros(cells, complex)
     # A turn wider than the view has only false matches, so begin with the small ones.
     angles = np.abs(np.angle(turned))
     small = np.min(angles[angles > SMALL_TURN], initial=np.pi)
-    weight = prior * np.minimum(1, small / np.maximum(angles, small)) ** 8
+    weight = prior * (small / np.maximum(angles, small)) ** 8
+    places = np.zeros(cells, complex)
     for tolerance in TOLERANCES:
         weighted = system.conj().T @ sparse.diags(weight)
         normal = weighted @ system + 1e-6 * sparse.eye(cells)
-        places = cg(
-            normal, weighted @ moved, places, maxiter=200, M=sparse.diags(1 / normal.diagonal())
-        )[0]
-        agrees = 1 / (1 + np.abs((system @ places - moved) / tolerance) ** 2) ** 2
-        share = np.bincount(move + 1, agrees) / np.maximum(np.bincount(move + 1), 1)
-        weight = prior * agrees * (share / share.max())[move + 1]
-    # Rarely lit cells can hang together by chance. Keep those that agree with the main group.
-    held = np.abs(system @ places - moved) < np.where(matches, 0.6, 1.2)
-    ends = np.r_[cell, source]
-    support = np.bincount(ends, np.tile(prior * held, 2), cells)
-    near = np.bincount(ends, np.tile(prior * held * ~matches, 2), cells)
-    trusted = (support > 0.5 * np.bincount(ends, np.tile(prior, 2), cells)) & (
-        near >= 0.25 * np.bincount(ends, np.tile(prior * ~matches, 2), cells)
-    )
+        scaling = sparse.diags(1 / normal.diagonal())
+        pull = weighted @ moved
+        places, _ = cg(
+            normal, pull, places, maxiter=200, M=scaling, atol=3e-4 * np.linalg.norm(pull)
+        )
+        misses = np.abs(system @ places - moved)
+        agrees = 1 / (1 + (misses / tolerance) ** 2) ** 2
+        share = np.bincount(move + 1, agrees, 1) / np.maximum(np.bincount(move + 1, None, 1), 1)
+        weight = prior * agrees * share[move + 1] / max(share.max(), 1e-9)
+    held = misses < np.where(matches, MATCH_HELD, NEIGHBOUR_HELD)
+    return np.where(_trusted(cell, source, prior, matches, held, cells), places, np.nan)
+
+
+def _mutual_best(signatures: SignatureModel, cells: int) -> Flags:
+    """The rows whose cell and source are each other's best under their move."""
+    move, score = signatures.move, signatures.score
+    best: Flags = (move != NO_PRIMARY) & (score > LEAST_MATCH)
+    for side in (signatures.cell, signatures.source):
+        key = (move + 1) * cells + side
+        top = np.zeros(key.max(initial=0) + 1)
+        np.maximum.at(top, key, score)
+        best &= score == top[key]
+    return best
+
+
+def _trusted(
+    cell: Ints, source: Ints, prior: Floats, matches: Flags, held: Flags, cells: int
+) -> Flags:
+    """Rarely lit cells can hang together by chance. These agree with the main group."""
+
+    def evidence(rows: Flags | bool) -> Floats:
+        return np.bincount(np.r_[cell, source], np.tile(prior * rows, 2), cells).astype(float)
+
     links = sparse.csr_array((prior[held], (cell[held], source[held])), (cells, cells))
     group = connected_components(links, directed=False)[1]
-    return np.where(trusted & (group == np.bincount(group).argmax()), places, np.nan)
+    trusted: Flags = group == np.bincount(group).argmax()
+    trusted &= evidence(held) > 0.5 * evidence(True)
+    return trusted & (evidence(held & ~matches) >= 0.25 * evidence(~matches))

@@ -4,19 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pri_agent.compiled import Points, compiled, inlined, squared
+from pri_agent.compiled import FloatTable, Points, compiled, inlined, squared
 from pri_agent.messages import EMPTY, NO_FLOATS, NO_INTS, Floats, Ints
 from pri_agent.space.sight import Sight
 
 # Lifetimes, in cycles since a point was last seen.
 FELT = 15  # what was bumped into, which sight cannot deny
-GLIMPSED = 40  # what was seen once, which may have been noise
+GLIMPSED = 60  # what was seen once, which may have been noise
 CONFIRMED = 300
 MOST_POINTS = 2000
 
 # Steps within which two points are one: on a wall, of a small thing, and of empty places.
-SAME_PLACE, SAME_THING, SAME_CLEARING = 0.45, 0.85, 2.0
-DRIFT = 0.002  # variance that a remembered place gains in a move
+SAME_PLACE, SAME_THING, SAME_CLEARING = 0.45, 0.75, 2.0
+DRIFT = 0.0007  # variance that a remembered place gains in a move
 
 
 class Memory(NamedTuple):
@@ -35,10 +35,16 @@ class Spots(NamedTuple):
     radius: Floats
 
 
+NO_SPOTS = Spots(np.zeros(0, complex), NO_INTS, NO_FLOATS)
+
+
 def with_felt(memory: Memory, point: complex, channel: int) -> Memory:
-    felt = point, channel, 0, 0, FELT
-    return Memory._make(
-        np.append(old, np.array(new, old.dtype)) for old, new in zip(memory, felt, strict=True)
+    return Memory(
+        np.append(memory.points, point),
+        np.append(memory.channel, np.int32(channel)),
+        np.append(memory.variance, 0),
+        np.append(memory.age, np.int32(0)),
+        np.append(memory.lifetime, np.int32(FELT)),
     )
 
 
@@ -54,17 +60,25 @@ def _within(spots: Spots, point: complex, channel: int) -> bool:
 def _nearest(points: Points, channels: Ints, point: complex, channel: int) -> tuple[int, float]:
     nearest, least = -1, np.inf
     for at in range(len(points)):
-        if channels[at] == channel and squared(points[at] - point) < least:
-            nearest, least = at, squared(points[at] - point)
+        gap = squared(points[at] - point) + 1e6 * (channels[at] != channel)
+        nearest, least = (at, gap) if gap < least else (nearest, least)
     return nearest, least
 
 
 @inlined
-def _furthest(points: Points) -> float:
-    most = 0.0
-    for point in points:
-        most = max(most, squared(point))
-    return float(np.sqrt(most))
+def _boxes(points: Points, channel: Ints, channels: int, margin: float) -> FloatTable:
+    """By channel, the bounds of its points. Most of the memory lies outside, and is passed over."""
+    boxes = np.full((channels + 1, 4), -np.inf)
+    for at, point in enumerate(points):
+        for side, value in enumerate((point.real, -point.real, point.imag, -point.imag)):
+            boxes[channel[at], side] = max(boxes[channel[at], side], value + margin)
+    return boxes
+
+
+@inlined
+def _inside(boxes: FloatTable, point: complex, channel: int) -> bool:
+    along = (point.real < boxes[channel, 0]) & (-point.real < boxes[channel, 1])
+    return bool(along & (point.imag < boxes[channel, 2]) & (-point.imag < boxes[channel, 3]))
 
 
 @compiled
@@ -76,27 +90,28 @@ def updated(
     A point is merged with a sighting of it, kept while it is hidden or out of view, and dropped
     when the eye sees past the place where it should be.
     """
-    _, old_channel, old_variance, old_age, old_lifetime = old
-    sighting, colour, size, noise, in_sight = sight
+    before, old_channel, old_variance, old_age, old_lifetime = old
+    sighting, colour, size, in_sight = sight
+    noise = size**2 / 12
     room = len(places) + len(sighting)
     points, channel = np.empty(room, np.complex128), np.empty(room, np.int32)
     variance, age, lifetime = np.empty(room), np.zeros(room, np.int32), np.empty(room, np.int32)
     twin = np.full(len(sighting), -1)  # the remembered point that each sighting shows again
     ageing = 1 if len(places) < MOST_POINTS else 10
-    # Most points are far from all that happened, and need no second look.
-    near_erased, near_seen = (_furthest(erased.centre) + 2) ** 2, (_furthest(sighting) + 2) ** 2
+    near_erased = _boxes(erased.centre, erased.channel, len(radii), SAME_CLEARING)
+    near_seen = _boxes(sighting, colour, len(radii), SAME_CLEARING)
 
     kept = 0
     for at, place in enumerate(places):
         its, older = old_channel[at], old_age[at] + ageing
         if older > old_lifetime[at]:
             continue
-        if squared(old.points[at]) < near_erased and _within(erased, old.points[at], its):
+        if _inside(near_erased, before[at], its) and _within(erased, before[at], its):
             continue
         if old_lifetime[at] != FELT:
             same = SAME_CLEARING if its == EMPTY else SAME_THING if radii[its] else SAME_PLACE
             shown, gap = -1, np.inf
-            if squared(place) < near_seen:
+            if _inside(near_seen, place, its):
                 shown, gap = _nearest(sighting, colour, place, its)
             matched = shown >= 0 and gap < max(0.75 * size[shown], same) ** 2
             if matched and twin[shown] < 0:

@@ -54,6 +54,8 @@ class MetricSpace:
         before = self._survey.geometry
         self._survey.update(self._recent, signatures)
         geometry = self._survey.geometry
+        if geometry is before and not primaries_due(self._age):
+            return
         if geometry is None:
             if before is not None:
                 self._plane, self.model = None, SpaceModel(enacted.cycle)
@@ -65,8 +67,6 @@ class MetricSpace:
                 self._plane.live(past)
         elif geometry is not before:
             self._plane.take(geometry)
-        elif not primaries_due(self._age):
-            return
         self._plane.recall.fit()
         self.model = self._plane.model(enacted.cycle)
         self._finder = AffordanceFinder(self._body, self.model)
@@ -92,7 +92,5 @@ class MetricSpace:
 
 
 def _alike(one: Geometry, other: Geometry) -> bool:
-    if one is other:
-        return True
     gaps = np.abs(one.cells - other.cells)
     return same_turns(one.spin, other.spin) and bool(np.mean(gaps < 0.3) > np.mean(gaps >= 0.3))

@@ -7,7 +7,7 @@ import numpy as np
 from pri_agent.body import Body
 from pri_agent.messages import NO_INTS, NO_PRIMARY, Enacted, SpaceModel
 from pri_agent.space.geometry import Geometry, field_of
-from pri_agent.space.memory import Memory, updated, with_felt
+from pri_agent.space.memory import NO_SPOTS, Memory, Spots, updated, with_felt
 from pri_agent.space.recall import Recall, probe_spacing
 from pri_agent.space.sight import Sight, look
 from pri_agent.state import State, gather, part_of
@@ -22,10 +22,14 @@ class Plane:
         self.recall = Recall(body, probe_spacing(self._field))
         self._forget()
 
+    def _forget(self) -> None:
+        self.memory, self.context, self._in_context = Memory(), NO_INTS, False
+
     def take(self, geometry: Geometry) -> None:
         """Change to a geometry so like the present one that all else still holds."""
         self.geometry, self._field = geometry, field_of(geometry.cells)
         self._moves = list(zip(geometry.spin.tolist(), geometry.shift.tolist(), strict=True))
+        self._stops = (np.abs(geometry.shift) + np.abs(geometry.spin - 1) < 0.1).tolist()
         actions = np.array(self._body.action_of)
         self._goes_ahead = np.isin(actions, actions[np.abs(geometry.shift - 1) < 0.1]).tolist()
 
@@ -37,23 +41,20 @@ class Plane:
         if enacted.learning and self._in_context:
             self.recall.add(self.context, enacted, self._goes_ahead[enacted.primary])
         # A second bump from the same pose is no new evidence.
-        self._in_context = enacted.sighted
+        stopped = not enacted.sighted or self._stops[enacted.primary]
+        self._in_context = not stopped
         if enacted.sighted:
-            self._move(enacted)
-        else:
+            self._move(enacted, NO_SPOTS if stopped else self.recall.erased_by[enacted.primary])
+        if stopped:
             self._feel(enacted.primary)
         self.context = self.recall.context(self.memory)
 
-    def _forget(self) -> None:
-        self.memory, self.context, self._in_context = Memory(), NO_INTS, False
-
-    def _move(self, enacted: Enacted) -> None:
+    def _move(self, enacted: Enacted, erased: Spots) -> None:
         spin, shift = self._moves[enacted.primary]
         memory = Memory() if cmath.isnan(spin) else self.memory
         places = (memory.points - shift) * spin.conjugate()
         radii, view = self.geometry.radii, (enacted.seen, enacted.unknown)
         sight = Sight(*look(self._field, radii, *view, places, memory.channel, enacted.cycle))
-        erased = self.recall.erased_by[enacted.primary]
         self.memory = Memory(*updated(memory, erased, places, sight, radii))
 
     def _feel(self, primary: int) -> None:

@@ -15,7 +15,7 @@ from pri_agent.state import State, gather, part_of
 
 SIDE = 25  # probes along each side of the square around the agent
 SPACING = 0.2  # steps between probes, for a retina that is fine near the eye
-RADIUS = 1.5  # of a probe, in spacings
+RADIUS = 1.75  # of a probe, in spacings
 FAMILIAR = 6  # encounters with a colour after which it no longer makes the agent curious
 SURE = 0.4  # the least strength of a probe that is trusted to erase a point
 CONSUMED_RADIUS = 0.6  # steps

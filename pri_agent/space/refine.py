@@ -6,15 +6,15 @@ point would round every move to a whole number of cells.
 
 import numpy as np
 
-from pri_agent.compiled import FloatTable, Points, compiled, squared
+from pri_agent.compiled import FloatTable, Points, compiled
 from pri_agent.messages import NO_PRIMARY, Floats, Ints
-from pri_agent.space.geometry import Geometry, cell_sizes
+from pri_agent.space.geometry import Geometry, cell_sizes, trail
+from pri_agent.space.surface import normal_of, surface
 from pri_agent.views import Views
 
 LAGS = (1, 3, 8)
 ROUNDS = 3
-VIEWS_USED = 2000
-SURFACE_RADIUS = 2.3  # cells
+VIEWS_USED = 1500
 FURTHEST_MATCH = 1.4  # steps
 STIFFNESS = 30.0  # holds a move that was seldom enacted where it is
 
@@ -25,20 +25,18 @@ def refine_moves(geometry: Geometry, views: Views, tied_to: Ints, straight: int)
     Each primary moves as the one that it is `tied_to`.
     """
     cells, spin, shift, _ = geometry
-    linked = (views.move != NO_PRIMARY) & np.isfinite(spin[views.move])
-    linked[:-VIEWS_USED] = False
-    move = tied_to[views.move]
-    enacted = linked[:, None] & (move[:, None] == np.arange(len(spin)))
-    stretch = np.cumsum(~linked)
+    move = np.where(views.move == NO_PRIMARY, NO_PRIMARY, tied_to[views.move])
+    move[:-VIEWS_USED] = NO_PRIMARY
+    enacted = (move[:, None] == np.arange(len(spin))) & np.isfinite(spin)
+    stretch = trail(geometry, move)[2]
     later, lag = np.nonzero(np.stack([stretch == np.roll(stretch, lag) for lag in LAGS], 1))
     earlier = later - np.array(LAGS)[lag]
     later, earlier = later[earlier >= 0].astype(np.int32), earlier[earlier >= 0].astype(np.int32)
     local, size = cells[views.cell], cell_sizes(cells)[views.cell]
     centre, grain = _surfaces(views, local, size)
     for _ in range(ROUNDS):
-        facing = np.cumprod(np.where(linked, spin[move], 1))
+        place, facing, _ = trail(Geometry(cells, spin, shift), move)
         faced = np.roll(facing, 1)
-        place = np.cumsum(np.where(linked, faced * shift[move], 0))
         turn = facing[views.view]
         normal, target = _misfits(
             views,
@@ -74,27 +72,15 @@ def refine_moves(geometry: Geometry, views: Views, tied_to: Ints, straight: int)
 
 @compiled
 def _surfaces(views: Views, points: Points, size: Floats) -> tuple[Points, Points]:
-    """Around each sighting: the centre of its colour, and the grain of that surface.
-
-    A grain's angle is twice the surface's direction, and its length is 1 for a thin line.
-    """
-    _, start, view_of, _, channel = views
+    """The centre and grain of the surface around each sighting."""
     centre, grain = points.copy(), np.zeros(len(points), np.complex128)
-    for at in range(len(points)):
-        total, first, second, spread = 0.0, 0j, 0j, 0.0
-        for other in range(start[view_of[at]], start[view_of[at] + 1]):
-            offset = points[other] - points[at]
-            nearness = 1 - squared(offset) / (SURFACE_RADIUS * size[at]) ** 2
-            if nearness > 0 and channel[other] == channel[at]:
-                total += nearness
-                first += nearness * offset
-                second += nearness * offset * offset
-                spread += nearness * squared(offset)
-        if total > 0:
-            mean = first / total
-            centre[at] += mean
-            variance = spread / total - squared(mean) + size[at] ** 2 / 6
-            grain[at] = (second / total - mean * mean) / variance
+    _, start, view_of, _, channel = views
+    for at, view in enumerate(view_of):
+        first, end = start[view], start[view + 1]
+        if not np.isnan(size[at]):
+            centre[at], grain[at] = surface(
+                points[first:end], channel[first:end], at - first, size[at]
+            )
     return centre, grain
 
 
@@ -113,29 +99,26 @@ def _misfits(
     start, channel = views.start, views.channel
     normal, target = np.zeros((len(later), 9)), np.zeros((len(later), 3))
     nearest, least = np.empty(len(points), np.int32), np.empty(len(points))
+    # Colours are set far apart, so that no test of them slows the search for the nearest.
+    x, y = points.real + 1000.0 * channel, points.imag.copy()
     for pair in range(len(later)):
         old = range(start[earlier[pair]], start[earlier[pair] + 1])
         for a in old:
-            nearest[a], least[a] = -1, np.inf
+            nearest[a], least[a] = -1, FURTHEST_MATCH**2
         for b in range(start[later[pair]], start[later[pair] + 1]):
-            nearest[b], least[b] = -1, np.inf
+            best, best_gap = -1, FURTHEST_MATCH**2
             for a in old:
-                gap = squared(points[a] - points[b])
-                if gap < FURTHEST_MATCH**2 and channel[a] == channel[b]:
-                    if gap < least[a]:
-                        nearest[a], least[a] = b, gap
-                    if gap < least[b]:
-                        nearest[b], least[b] = a, gap
+                gap = (x[a] - x[b]) ** 2 + (y[a] - y[b]) ** 2
+                best, best_gap = (a, gap) if gap < best_gap else (best, best_gap)
+                nearest[a], least[a] = (b, gap) if gap < least[a] else (nearest[a], least[a])
+            nearest[b] = best
         for a in old:
             b = nearest[a]
             if b < 0 or nearest[b] != a:
                 continue
-            both = (grain[a] + grain[b]) / 2
-            flatness = np.sqrt(squared(both))
-            across = 1j * (both + flatness)  # half the angle, and far cheaper than a root
+            across = normal_of((grain[a] + grain[b]) / 2)
             variance = (size[a] ** 2 + size[b] ** 2) / 2
-            weight = flatness**2 / (squared(across) + 1e-12)
-            weight /= (variance + 0.1) * (1 + (least[a] / variance) ** 2)
+            weight = 1 / (variance + 0.1) / (1 + (least[a] / variance) ** 2)
             arm = (centre[b] - place[later[pair]]).conjugate()
             row = (arm * across).imag, across.real, across.imag
             gap = ((centre[a] - centre[b]) * across.conjugate()).real

@@ -8,23 +8,27 @@ import numpy as np
 from pri_agent.compiled import Flags, Points, compiled, inlined, pixel_of, squared
 from pri_agent.messages import EMPTY, Floats, Ints
 from pri_agent.space.geometry import Field
+from pri_agent.space.surface import normal_of, surface
 
 BEARINGS = 96
-HALF_HIDDEN = 10.0  # how much more a thing's place varies for each side of it that is cut off
+SMOOTHING = 1.5  # over 1, since no surface that cells draw is perfectly flat
 SCATTER = 7919  # a prime, to visit the cells in no particular order
 
 
 class Sight(NamedTuple):
-    points: Points  # by sighting, like the next three
+    points: Points  # by sighting, like the next two
     channel: Ints
     size: Floats
-    variance: Floats
     in_sight: Flags  # by place asked about: whether a thing there would have been seen
 
 
 @inlined
 def _bearing(point: complex) -> float:
-    return (math.atan2(point.imag, point.real) / math.tau + 1) * BEARINGS
+    """From BEARINGS / 2 to 3 * BEARINGS / 2, within 0.5°, at a fifth of the cost of `atan2`."""
+    slope = (abs(point.real) - abs(point.imag)) / (abs(point.real) + abs(point.imag) + 1e-12)
+    eighths = 1 - slope * (1.2397 - 0.2397 * slope * slope)
+    eighths = eighths if point.real >= 0 else 4 - eighths
+    return (1 + math.copysign(eighths, point.imag) / 8) * BEARINGS
 
 
 @inlined
@@ -47,7 +51,7 @@ def look(
     places: Points,
     colours: Ints,
     cycle: int,
-) -> tuple[Points, Ints, Floats, Floats, Flags]:
+) -> tuple[Points, Ints, Floats, Flags]:
     """The fields of a `Sight`. Near things are taken to hide far ones on the same bearing.
 
     A small thing gives one sighting, at its centre. The last sighting may be of an EMPTY place.
@@ -80,21 +84,20 @@ def look(
             merged[same] += 1
             points[same] += (point - points[same]) / merged[same]
 
-    variance = size**2 / 12
+    rough = points[:count].copy()
     for at in range(count):
-        radius, distance = radii[channel[at]], math.sqrt(squared(points[at])) + 1e-9
-        if radius:
-            outwards = points[at] / distance
-            points[at] += radius * outwards
-            for hand in (1j, -1j):
-                flank = points[at] + hand * outwards * (radius + size[at] / 2)
-                if _cell_at(field, flank) < 0 or not _clear_to(
-                    depth, flank, distance - 2 * size[at]
-                ):
-                    variance[at] *= HALF_HIDDEN
+        if radii[channel[at]]:
+            points[at] *= 1 + radii[channel[at]] / (math.sqrt(squared(points[at])) + 1e-9)
+        else:
+            # Cells draw a wall as a staircase. Smooth it across, so that it keeps its length.
+            centre, grain = surface(rough, channel, at, size[at])
+            across = normal_of(grain)
+            points[at] += SMOOTHING * across * ((centre - points[at]) * across.conjugate()).real
 
     in_sight = np.zeros(len(places), np.bool_)
     for at, place in enumerate(places):
+        if _cell_at(field, place) < 0:
+            continue
         distance = math.sqrt(squared(place)) + 1e-9
         radius = 0.0 if colours[at] == EMPTY else radii[colours[at]]
         cell = _cell_at(field, place * (1 - radius / distance))
@@ -104,6 +107,6 @@ def look(
 
     point = field.cells[cycle * SCATTER % len(field.cells)]
     if not np.isnan(point.real) and _clear_to(depth, point, math.sqrt(squared(point)) + 0.5):
-        points[count], channel[count], size[count], variance[count] = point, EMPTY, 0, 1
+        points[count], channel[count], size[count] = point, EMPTY, 0
         count += 1
-    return points[:count], channel[:count], size[:count], variance[:count], in_sight
+    return points[:count], channel[:count], size[:count], in_sight

@@ -4,17 +4,20 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from pri_agent.body import Body
-from pri_agent.messages import SignatureModel
+from pri_agent.messages import Floats, SignatureModel
 from pri_agent.schedule import TICK
-from pri_agent.space.fit import fit_geometry, foreseen
-from pri_agent.space.geometry import Geometry, field_of
+from pri_agent.space.fit import fit_geometry
+from pri_agent.space.geometry import Geometry, field_of, foreseen
 from pri_agent.state import State, gather, part_of
 from pri_agent.views import Foresight, Recent
 
-# Shares of the sightings after a move. A sharp, wide retina foresees 0.6 going straight and 0.4
-# in a turn; a noisy 62° one 0.45 and 0.2.
-LEAST_STRAIGHT = 0.25
-LEAST_TURNING = 0.15
+# The share of its claims that a first geometry must get right, by the cycles that it was fitted
+# to. A sharp, wide retina reaches 0.55 and a noisy 62° one 0.35; a wrong guess from few spins can
+# reach 0.3, so an early fit must be a good one.
+CYCLES_FITTED, LEAST_SHARE = (1100, 2000), (0.42, 0.22)
+BROKEN_SHARE = 0.1
+FEWEST_CLAIMS = 100
+RETRY = 1000  # cycles, while there is no geometry
 
 # Threads make these small solves slower, and their sums differ from one machine to the next.
 _THREADS = ThreadpoolController()
@@ -25,47 +28,55 @@ class Survey:
         self._body = body
         self.geometry: Geometry | None = None
         self._candidate: Geometry | None = None
-        self._candidate_age = 0
+        self._waited = 0  # cycles since the last fit
         self._visual_version = self._since = 0
         self._resting = False
 
     def update(self, recent: Recent, signatures: SignatureModel) -> None:
         """Call once for each cycle that is added to `recent`."""
-        self._candidate_age += 1
+        self._waited += 1
         if signatures.since != self._since:
-            self._since = signatures.since
+            # The signatures were surprised, by a new body or only by new surroundings.
+            if self.geometry is not None and self._broken(self.geometry, recent):
+                self.geometry = None
+            self._since, self._candidate = signatures.since, None
             recent.drop_until(signatures.since)
-            self.geometry = self._candidate = None
-        if self._candidate is not None and self._candidate_age == TICK:
-            self._judge(self._candidate, recent)
+        if self._candidate is not None and self._waited == TICK:
+            if self._deserves(self._candidate, recent):
+                self.geometry = self._candidate
             self._candidate = None
-        if signatures.visual_version > self._visual_version:
-            self._visual_version, self._candidate_age = signatures.visual_version, 0
+        fresh = signatures.visual_version > self._visual_version
+        if fresh:
+            self._visual_version = signatures.visual_version
             # Fits are dear: with a geometry in hand, let every other occasion pass.
             self._resting = self.geometry is not None and not self._resting
-            if self._resting:
-                return
+        overdue = (
+            self.geometry is None and self._visual_version > self._since and self._waited >= RETRY
+        )
+        if (fresh and not self._resting) or overdue:
             with _THREADS.limit(limits=1):
                 self._candidate = fit_geometry(
                     self._body, recent.views(), signatures, self.geometry
                 )
+            self._waited = 0
 
-    def _judge(self, candidate: Geometry, recent: Recent) -> None:
-        foresight = Foresight(recent.views(TICK), self._body.cells, len(candidate.spin))
-        hits = foreseen(candidate, field_of(candidate.cells), foresight)
+    def _score(self, geometry: Geometry, recent: Recent, cycles: int) -> tuple[Floats, Floats]:
+        foresight = Foresight(recent.views(cycles), self._body.cells, len(geometry.spin))
+        return foreseen(geometry, field_of(geometry.cells), foresight)
+
+    def _deserves(self, candidate: Geometry, recent: Recent) -> bool:
+        hits, claims = (each.sum() for each in self._score(candidate, recent, TICK))
         if self.geometry is not None:
-            if hits.sum() > foreseen(self.geometry, field_of(self.geometry.cells), foresight).sum():
-                self.geometry = candidate
-            return
-        turning = np.abs(candidate.spin - 1) > 0.1
-        if all(
-            hits[moves].sum() > least * foresight.sightings[moves].sum()
-            for moves, least in ((turning, LEAST_TURNING), (~turning, LEAST_STRAIGHT))
-        ):
-            self.geometry = candidate
+            return bool(hits > self._score(self.geometry, recent, TICK)[0].sum())
+        least = np.interp(len(recent.cycles), CYCLES_FITTED, LEAST_SHARE)
+        return bool(hits > least * max(claims, FEWEST_CLAIMS))
+
+    def _broken(self, geometry: Geometry, recent: Recent) -> bool:
+        hits, claims = self._score(geometry, recent, TICK)
+        return bool(((claims >= FEWEST_CLAIMS) & (hits < BROKEN_SHARE * claims)).any())
 
     def snapshot(self) -> State:
-        counters = [self._candidate_age, self._visual_version, self._since, self._resting]
+        counters = [self._waited, self._visual_version, self._since, self._resting]
         return gather(geometry=self.geometry, candidate=self._candidate, counters=counters)
 
     def restore(self, state: State) -> None:
@@ -73,6 +84,4 @@ class Survey:
             Geometry(**part) if (part := part_of(state, name)) else None
             for name in ("geometry", "candidate")
         )
-        self._candidate_age, self._visual_version, self._since, self._resting = state[
-            "counters"
-        ].tolist()
+        self._waited, self._visual_version, self._since, self._resting = state["counters"].tolist()

@@ -21,7 +21,7 @@ def thing_radii(cells: Points, views: Views, channels: int) -> Floats:
 
 @compiled
 def _shapes(views: Views, points: Points, channels: int) -> FloatTable:
-    """By channel: sightings, those with more of their colour just beyond a span, and their spread."""
+    """By channel: sightings, those with their colour just beyond a span too, and their spread."""
     _, start, view, _, channel = views
     sums = np.zeros((3, channels))
     for at in range(len(points)):

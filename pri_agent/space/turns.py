@@ -13,7 +13,7 @@ from pri_agent.messages import NO_PRIMARY, Floats, Ints, SignatureModel
 from pri_agent.views import Views
 
 TICKS = 720  # angles are searched in half degrees
-LONGEST_SPIN = 40
+SHORTEST_SPIN, LONGEST_SPIN = 8, 40
 LIKENESS_WIDTH = math.radians(10)  # views this far apart in heading still look fairly alike
 BEAM = 10
 LEAST_CORRELATION = 0.3
@@ -26,6 +26,11 @@ def turn_angles(
 
     Multiples of the true angles can bring the view back as often, so the caller must choose.
     """
+    repeated = np.isin(views.move, turns)
+    for lag in range(1, SHORTEST_SPIN):
+        repeated &= views.move == np.roll(views.move, lag)
+    if repeated.sum() < SHORTEST_SPIN:
+        return []  # short runs of turns give angles that are in proportion, but wrong
     counts, likeness, weight = _spins(views, signatures, turns, cells, channels)
     heading = np.arange(TICKS) * math.tau / TICKS
     kernel = np.exp((np.cos(heading) - 1) / LIKENESS_WIDTH**2)
@@ -68,7 +73,7 @@ def turn_angles(
 def _spins(
     views: Views, signatures: SignatureModel, turns: list[int], cells: int, channels: int
 ) -> tuple[IntTable, Floats, Floats]:
-    """For each mix of turns that was enacted in a row: the mix, how alike its ends look, a weight."""
+    """Each mix of turns that was enacted in a row, how alike its ends look, and its weight."""
     same_view = signatures.move == NO_PRIMARY
     neighbours = (
         signatures.score[same_view],

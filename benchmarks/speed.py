@@ -1,0 +1,94 @@
+"""Cycles a second and peak memory of whole lives, learning included. Run it on an idle machine.
+
+.venv/bin/python benchmarks/speed.py
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+from pathlib import Path
+
+import numpy as np
+from learning import CYCLES, learner
+from scipy.linalg.blas import sger
+from threadpoolctl import threadpool_limits
+
+from pri_sim.files import load_world
+
+PRI = Path(sys.executable).with_name("pri")
+SEEDS = (2000, 2001, 2002)
+
+
+def paper_rate() -> float:
+    """The paper's signature update alone (1,350 neurons of 8,100 inputs) in dense float32 BLAS."""
+    weights, context = np.zeros((1350, 8100), np.float32, "F"), np.ones(8100, np.float32)
+
+    def update() -> None:
+        error = 1 - np.tanh(weights @ context / 2)
+        sger(0.5, error, context, a=weights, overwrite_a=True)
+
+    with threadpool_limits(1):
+        return 100 / min(timeit.repeat(update, number=100, repeat=3))
+
+
+def agent_rate(seed: int) -> float:
+    world = load_world("default", "shark", seed)
+    start = time.perf_counter()
+    learner(world, seed)
+    return CYCLES / (time.perf_counter() - start)
+
+
+def run(cycles: int, seed: int, options: str) -> tuple[float, float, float]:
+    """The rate of `pri run shark`, its seconds in all, and the megabytes of its largest process."""
+    command = [
+        PRI,
+        "run",
+        "shark",
+        "--json",
+        f"--cycles={cycles}",
+        f"--seed={seed}",
+        *options.split(),
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "fine.yaml").write_text("retina: {rows: 50, columns: 100, cell: 0.14}")
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
+        rate = json.load(process.stdout)["cycles_per_second"]
+        usage = os.wait4(process.pid, 0)[2]
+        return rate, time.perf_counter() - start, usage.ru_maxrss / 1000
+
+
+def main() -> None:
+    paper = paper_rate()
+    print("| Run | Cycles | Cycles/s | Times the baseline | Seconds in all | Peak MB |")
+    print("|---" * 6 + "|")
+    print(f"| Baseline: the paper's signature update alone | | {paper:,.0f} | 1 | | |")
+    agent_rate(0)  # compiles, or loads the cache
+    rate = statistics.median(map(agent_rate, SEEDS))
+    print(f"| `Agent`, from Python | {CYCLES:,} | {rate:,.0f} | {rate / paper:.1f} | | |")
+    for cycles, options, seeds in (
+        (6000, "--in-process", SEEDS),
+        (20_000, "--in-process", SEEDS),
+        (200_000, "--in-process", SEEDS[:1]),
+        (20_000, "--in-process --life shark.life", SEEDS),
+        (6000, "--in-process --body fine.yaml", SEEDS[:1]),
+        (6000, "", SEEDS),
+        (20_000, "--life shark.life", SEEDS[:1]),
+    ):
+        rate, seconds, peak = np.median([run(cycles, seed, options) for seed in seeds], 0)
+        command = f"pri run shark {options}".strip()
+        print(
+            f"| `{command}` | {cycles:,} | {rate:,.0f} | {rate / paper:.1f} | {seconds:.1f} | {peak:.0f} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
