@@ -25,6 +25,8 @@ CASES = [
     ("default", HERE / "cases/polar.yaml"),
     ("default", HERE / "cases/camera.yaml"),
 ]
+COLUMNS = ["World", "Body", "Valence", "Worst seed", "Prey", "Bumps", "Most bumps"]
+COLUMNS += ["Planner", "Share", "Random"]
 SEEDS, CYCLES, SCORED = 20, 6000, 1000
 
 
@@ -60,12 +62,14 @@ def score(policy, case, seed: int) -> tuple[float, int, int]:
     return valence, touched.count("prey"), touched.count("wall")
 
 
+def row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
 def main(first: int = 1000) -> None:
     print(f"Seeds {first}-{first + SEEDS - 1}. Prey and bumps are per 1,000 cycles.\n")
-    print(
-        "| World | Body | Valence | Worst seed | Prey | Bumps | Most bumps | Planner | Share | Random |"
-    )
-    print("|---" * 10 + "|")
+    row(*COLUMNS)
+    row(*["---"] * len(COLUMNS))
     with ProcessPoolExecutor() as pool:
         for case in CASES:
             learned, planned, random_ = (
@@ -74,11 +78,11 @@ def main(first: int = 1000) -> None:
             )
             valence, prey, bumps = learned.mean(0)
             best = planned[:, 0].mean()
-            print(
-                f"| {Path(case[0]).stem} | {Path(case[1]).stem} | {valence:.2f} "
-                f"| {learned[:, 0].min():.2f} | {prey:.0f} | {bumps:.1f} | {learned[:, 2].max():.0f} "
-                f"| {best:.2f} | {valence / best:.1%} | {random_[:, 0].mean():.2f} |",
-                flush=True,
+            row(
+                *(Path(name).stem for name in case),
+                *(f"{valence:.2f}", f"{learned[:, 0].min():.2f}", f"{prey:.0f}"),
+                *(f"{bumps:.1f}", f"{learned[:, 2].max():.0f}"),
+                *(f"{best:.2f}", f"{valence / best:.1%}", f"{random_[:, 0].mean():.2f}"),
             )
 
 

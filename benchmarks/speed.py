@@ -14,7 +14,7 @@ import timeit
 from pathlib import Path
 
 import numpy as np
-from learning import CYCLES, learner
+from learning import CYCLES, learner, row
 from scipy.linalg.blas import sger
 from threadpoolctl import threadpool_limits
 
@@ -67,12 +67,16 @@ def run(cycles: int, seed: int, options: str) -> tuple[float, float, float]:
 
 def main() -> None:
     paper = paper_rate()
-    print("| Run | Cycles | Cycles/s | Times the baseline | Seconds in all | Peak MB |")
-    print("|---" * 6 + "|")
-    print(f"| Baseline: the paper's signature update alone | | {paper:,.0f} | 1 | | |")
+    row("Run", "Cycles", "Cycles/s", "Times the baseline", "Seconds in all", "Peak MB")
+    row(*["---"] * 6)
+
+    def report(what: str, cycles: int, rate: float, *more: str) -> None:
+        row(what, f"{cycles:,}", f"{rate:,.0f}", f"{rate / paper:.1f}", *more)
+
+    report("Baseline: the paper's signature update alone", 100, paper, "", "")
     agent_rate(0)  # compiles, or loads the cache
     rate = statistics.median(map(agent_rate, SEEDS))
-    print(f"| `Agent`, from Python | {CYCLES:,} | {rate:,.0f} | {rate / paper:.1f} | | |")
+    report("`Agent`, from Python", CYCLES, rate, "", "")
     for cycles, options, seeds in (
         (6000, "--in-process", SEEDS),
         (20_000, "--in-process", SEEDS),
@@ -84,10 +88,7 @@ def main() -> None:
     ):
         rate, seconds, peak = np.median([run(cycles, seed, options) for seed in seeds], 0)
         command = f"pri run shark {options}".strip()
-        print(
-            f"| `{command}` | {cycles:,} | {rate:,.0f} | {rate / paper:.1f} | {seconds:.1f} | {peak:.0f} |",
-            flush=True,
-        )
+        report(f"`{command}`", cycles, rate, f"{seconds:.1f}", f"{peak:.0f}")
 
 
 if __name__ == "__main__":
