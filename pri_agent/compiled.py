@@ -1,6 +1,8 @@
 """Numba for the hot loops, made ready up front so that no cycle waits for the compiler."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numba
@@ -16,20 +18,24 @@ IntTable = Annotated[Ints, 2]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _waiting: list[Any] = []
+_LEARNER = ("compiled.py", "messages.py", "signatures/*.py", "space/*.py", "decision/*.py")
+_SOURCES = zlib.crc32(
+    b"".join(
+        file.read_bytes() for part in _LEARNER for file in sorted(Path(__file__).parent.glob(part))
+    )
+)
 
 
 def compiled(function: Function) -> Function:
     """Compile a function that Python calls, for the argument types that it is annotated with."""
+    # Numba names its cache after the function, and would miss an edit to what another file gave it.
+    function.__qualname__ += f"_{_SOURCES:08x}"
     _waiting.append(numba.njit(cache=True, error_model="numpy")(function))
     return cast(Function, _waiting[-1])
 
 
 def inlined(function: Function) -> Function:
-    """Compile a helper into its callers.
-
-    Numba's cache watches only the caller's file: after editing a helper or a constant that another
-    file compiles in, delete the `__pycache__` folders.
-    """
+    """Compile a small function into the compiled code that calls it."""
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
 
 

@@ -11,6 +11,7 @@ from pri_agent.messages import NO_PRIMARY, Enacted, Floats, Ints
 from pri_agent.state import State, gather, pack_rows, unpack_rows
 
 WINDOW = 3000  # cycles
+MOST_PAIRS = 200_000_000  # of features that are lit in one view, over all the views used
 
 
 class Views(NamedTuple):
@@ -48,6 +49,9 @@ class Recent:
                 moves.append(enacted.primary if linked else NO_PRIMARY)
                 rows.append(enacted.seen)
                 linked = True
+        # Views with thousands of features lit would take minutes to compare, so take fewer.
+        dropped = int((np.cumsum([len(row) ** 2 for row in reversed(rows)]) > MOST_PAIRS).sum())
+        moves, rows = [NO_PRIMARY, *moves[dropped + 1 :]][: len(rows) - dropped], rows[dropped:]
         start, features = pack_rows(rows)
         view = np.repeat(np.arange(len(rows), dtype=np.int32), np.diff(start))
         return Views(

@@ -76,9 +76,9 @@ def _install() -> None:
         extras = "dev"
         pip += _keep_numpy()
     _step("Installing the libraries", *pip, "-r", "requirements.txt", *tools)
-    _step(
-        "Building the package and its messages", *pip, "--no-build-isolation", "-e", f".[{extras}]"
-    )
+    # As a plain path, or the checkout's own folder would hide the package from a script beside it.
+    pip += ["--no-build-isolation", "--config-settings", "editable_mode=compat"]
+    _step("Building the package and its messages", *pip, "-e", f".[{extras}]")
 
 
 def _keep_numpy() -> list[str]:

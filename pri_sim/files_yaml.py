@@ -75,7 +75,13 @@ class Entry:
         for choice in (name, *choices):
             if choice in choices and choice.lower() == name.lower():
                 return choice
-        raise self.error(f"unknown {what} {name!r}; {suggestion(name, choices)}")
+        hint = suggestion(name, choices)
+        # Between braces, YAML reads these two slips as keys.
+        if ":" in name:
+            hint = "put a space after each colon"
+        elif name.isdigit() and f",{name}" in self.lines[self.line - 1]:
+            hint = "write numbers with a decimal point"
+        raise self.error(f"unknown {what} {name!r}; {hint}")
 
     def number(self, least: float, most: float, what: str = "a number") -> float:
         try:

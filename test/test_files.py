@@ -221,6 +221,8 @@ WRONG_BODIES = [
     ("raduis: 1", 1, "did you mean 'radius'?"),
     ("radius: 0", 1, "from 0.01 to 10"),
     ("radius:0.3", 1, "a space after each colon"),
+    ("valences: {eat:20}", 1, "a space after each colon"),
+    ("retina: {cell: 0,5}", 1, "a decimal point"),
     ("retina:\n  rings: 3", 2, "with `shape: grid` the keys are rows"),
     ("retina: {shape: poler}", 1, "did you mean 'polar'?"),
     ("retina: {rows: 200, columns: 200}", 1, "40,000 cells"),

@@ -150,6 +150,14 @@ def test_certitudes_tell_what_is_ahead(adult):
     )
 
 
+def test_a_bump_into_something_unseen_is_remembered(adult):
+    world = arena(adult)
+    world.tiles[:, 22] = WALL
+    world.look = lambda: NO_INTS
+    drive(adult, world, STEP, LEFT, RIGHT)
+    assert adult.surroundings.certitudes[BUMP] > 0.7
+
+
 def test_the_sequence_of_an_affordance_leads_to_it(adult):
     world = arena(adult, (3, 4))
     found = adult.surroundings.affordances

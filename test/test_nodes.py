@@ -7,6 +7,7 @@ import pty
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
@@ -254,6 +255,15 @@ def test_a_fault_that_a_node_explains_is_one_line(start, tmp_path):
     line = run.complaint()
     assert str(world) in line and run.returncode == 2
     assert not list(tmp_path.glob("a.life*"))
+
+
+def test_a_life_that_the_recorder_finds_damaged_is_left_as_it_was(start, life):
+    start(*SHARK, "--life", life, "--cycles", "9", "--in-process", "--json").summary()
+    with contextlib.closing(sqlite3.connect(life)) as database, database:
+        database.execute("UPDATE cycles SET checksum = checksum + 1 WHERE cycle = 5")
+    before = {file: file.read_bytes() for file in life.parent.glob("*.life*")}
+    assert "damaged" in start(*SHARK, "--life", life).complaint()
+    assert {file: file.read_bytes() for file in life.parent.glob("*.life*")} == before
 
 
 @pytest.mark.parametrize("missing", ["rclpy", "pri_msgs"])

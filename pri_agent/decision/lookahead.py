@@ -11,7 +11,7 @@ from pri_agent.decision.search import Scene, search
 from pri_agent.messages import NO_INTS, Ints, SpaceModel, Surroundings
 from pri_agent.space.approach import moves_of
 
-WANDERLUST = 0.17  # what one long-unseen place promises, as a share of the best prize
+WANDERLUST = 0.14  # what one long-unseen place promises, as a share of the best prize
 RECHART = 5  # cycles
 COMMITMENT = 2  # cycles for which a sequence may be followed without searching again
 CRUISE = 3  # like steps in a row

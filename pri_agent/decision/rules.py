@@ -11,8 +11,8 @@ from pri_agent.messages import NO_PRIMARY, Floats, Ints, SpaceModel
 from pri_agent.signatures.noisy_or import MOST_CAUSES
 from pri_agent.space.approach import SIDE, approach, goals_of, moves_of, usual_primaries
 
-DISCOUNT = 0.9
-CAUTION = 1.5  # how much more an unpleasant surprise weighs than its valence says
+DISCOUNT = 0.93
+CAUTION = 2.8  # how much more an unpleasant surprise weighs than its valence says
 CURIOSITY = 0.5  # the worth of meeting an unfamiliar colour, as a share of the valences' range
 FOOTPRINT_SIDE = 64
 

@@ -11,15 +11,15 @@ from pri_agent.decision.rules import DISCOUNT, FOOTPRINT_SIDE, Footprints, Rules
 from pri_agent.messages import Floats, Ints
 from pri_agent.space import approach
 
-WIDTH = 8
+WIDTH = 10
 SHALLOWEST, DEEPEST = 4, 16
 MOST_TARGETS = 12
 # With little else in prospect, a long way round costs less than the discount makes it seem.
 EAGERNESS = 2.0
 OUTLOOK_PER_TARGET = 0.1  # an outlook worth this share of a prize counts as one more target
 LATER_TARGETS = 0.5  # the weight of targets other than the best, in ranking unfinished sequences
-# A noisy-OR is too mild at both ends, and a search would slip through each gap that it doubts.
-UNLIKELY, LIKELY_HARM, LIKELY_GOOD = 0.03, 0.7, 0.75
+# A noisy-OR is too mild at both ends: a meal counts as lost below one chance, had above the other.
+UNLIKELY, LIKELY = 0.05, 0.75
 SAME_PLACE, SAME_HEADING = 0.3, 0.15  # steps, radians
 BUCKETS = 40
 
@@ -114,11 +114,6 @@ def _chance(
         spared *= 1 - strength[outcome, probe] * (on >> probe & 1)
         probe += 1
     return float(1 - spared)
-
-
-@inlined
-def _firmed(chance: float, likely: float) -> float:
-    return min(max((chance - UNLIKELY) / (likely - UNLIKELY), 0.0), 1.0)
 
 
 @inlined
@@ -225,9 +220,10 @@ def search(rules: Rules, footprints: Footprints, scene: Scene) -> Ints:
                             continue
                     chance = _chance(footprints, outcome, node, start, points, channel)
                     if meal < 0:
-                        chance = undecided * _firmed(chance, LIKELY_HARM)
+                        chance *= undecided
                     else:
-                        chance = _eat(new, meal, undecided * _firmed(chance, LIKELY_GOOD))
+                        firm = min(max((chance - UNLIKELY) / (LIKELY - UNLIKELY), 0.0), 1.0)
+                        chance = _eat(new, meal, undecided * firm)
                     reward += chance * rewards[outcome] * (eagerness if meal >= 0 else 1)
                     undecided -= chance
                     if chance > most:

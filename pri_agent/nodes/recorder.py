@@ -47,7 +47,11 @@ class RecorderNode(LifeNode):
         path = Path(self._life) if self._life else None
         seed = None if self._seed < 0 else self._seed
         self._recorder = recorder = Recorder(path, body, self._method or None, seed)
-        chain = recorder.resume()
+        try:
+            chain = recorder.resume()
+        except InputError:
+            recorder.close()
+            raise
         self.cycle = self._committed = age = recorder.cycles
         snapshots = tuple(Snapshot(age, *each) for each in take_snapshot(chain, age).stages.items())
         self.start = Start(body, recorder.method, recorder.seed, age, self._lead, snapshots)

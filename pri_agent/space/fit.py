@@ -96,7 +96,8 @@ def _find_moves(
     tied_to = np.arange(len(spin), dtype=np.int32)
     for primary in np.argsort(-trials, kind="stable").tolist():
         usual = np.argmax(np.where(action_of == action_of[primary], trials, -1))
-        if usual != primary and (trials[primary] or np.isnan(spin[primary])):
+        its_own = abs(spin[primary] - spin[usual]) + abs(shift[primary] - shift[usual]) > 0.2
+        if not its_own:
             tied_to[primary] = usual
             spin[primary], shift[primary] = spin[usual], shift[usual]
         if trials[primary] < FEWEST_TRIALS:

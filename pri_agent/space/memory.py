@@ -9,9 +9,9 @@ from pri_agent.messages import EMPTY, NO_FLOATS, NO_INTS, Floats, Ints
 from pri_agent.space.sight import Sight
 
 # Lifetimes, in cycles since a point was last seen.
-FELT = 15  # what was bumped into, which sight cannot deny
+FELT = 30  # what was bumped into, which sight cannot deny
 GLIMPSED = 60  # what was seen once, which may have been noise
-CONFIRMED = 300
+CONFIRMED = 160
 MOST_POINTS = 2000
 
 # Steps within which two points are one: on a wall, of a small thing, and of empty places.

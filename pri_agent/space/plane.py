@@ -60,10 +60,8 @@ class Plane:
     def _feel(self, primary: int) -> None:
         """Remember the object of a primary that stopped the agent, if it came as a surprise."""
         if self.recall.primaries.certitudes(self.context)[primary] < EXPECTED:
-            primaries, channel, place, strength = self.recall.probes()
-            if len(own := np.flatnonzero(primaries == primary)):
-                centre = np.average(place[own], weights=strength[own] ** 2)
-                self.memory = with_felt(self.memory, centre, channel[own[strength[own].argmax()]])
+            for point, channel in self.recall.likeliest_object(primary):
+                self.memory = with_felt(self.memory, point, channel)
 
     def model(self, version: int) -> SpaceModel:
         cells, spin, shift, _ = self.geometry

@@ -18,6 +18,7 @@ SPACING = 0.2  # steps between probes, for a retina that is fine near the eye
 RADIUS = 1.75  # of a probe, in spacings
 FAMILIAR = 6  # encounters with a colour after which it no longer makes the agent curious
 SURE = 0.4  # the least strength of a probe that is trusted to erase a point
+FELT_POINTS = 2
 CONSUMED_RADIUS = 0.6  # steps
 
 
@@ -76,6 +77,18 @@ class Recall:
             place,
             np.append(strengths, np.ones(len(new))),
         )
+
+    def likeliest_object(self, primary: int) -> list[tuple[complex, int]]:
+        """A few points, with their channels, that together would surely afford this primary."""
+        primaries, channel, place, strength = self.probes()
+        near = (np.abs(place[:, None] - place) < self.probe_radius) & (channel[:, None] == channel)
+        turned_on = near * np.where(primaries == primary, -np.log(1.01 - strength), 0)
+        chosen = []
+        while turned_on.any() and len(chosen) < FELT_POINTS:
+            best = turned_on.sum(1).argmax()
+            chosen.append((place[best], channel[best]))
+            turned_on *= ~near[best] & (channel == channel[best])
+        return chosen
 
     def _erased_by_each(self) -> list[Spots]:
         """Where each primary, if it moves the agent, shows that nothing is left.

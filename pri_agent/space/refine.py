@@ -27,7 +27,8 @@ def refine_moves(geometry: Geometry, views: Views, tied_to: Ints, straight: int)
     cells, spin, shift, _ = geometry
     move = np.where(views.move == NO_PRIMARY, NO_PRIMARY, tied_to[views.move])
     move[:-VIEWS_USED] = NO_PRIMARY
-    enacted = (move[:, None] == np.arange(len(spin))) & np.isfinite(spin)
+    moving = np.abs(spin - 1) + np.abs(shift) > 0  # one that is found to stay put does so exactly
+    enacted = (move[:, None] == np.arange(len(spin))) & moving
     stretch = trail(geometry, move)[2]
     later, lag = np.nonzero(np.stack([stretch == np.roll(stretch, lag) for lag in LAGS], 1))
     earlier = later - np.array(LAGS)[lag]

@@ -11,7 +11,7 @@ from pri_agent.space.geometry import Field
 from pri_agent.space.surface import normal_of, surface
 
 BEARINGS = 96
-SMOOTHING = 1.5  # over 1, since no surface that cells draw is perfectly flat
+SMOOTHING = 1.8  # over 1, since no surface that cells draw is perfectly flat
 SCATTER = 7919  # a prime, to visit the cells in no particular order
 
 
