@@ -112,7 +112,7 @@ def test_it_hunts_through_the_agent_in_another_room_with_another_body():
         (shark(retina=PolarRetina(growth=1.1), noise=Noise(missed=0.1, spurious=0.5)), 1, 0.25),
         (
             shark((23, -23, 47, -47), GridRetina(view=62, blind=0.8), noise=Noise(0.05, 3, 0.05)),
-            2,
+            3,
             0.5,
         ),
     ],

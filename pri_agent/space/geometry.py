@@ -80,8 +80,8 @@ def foreseen(
 ) -> tuple[Floats, Floats]:
     """By the primary just before: the sightings foreseen beyond chance, and those claimed.
 
-    Each is foreseen from views some moves earlier, with a turn among them. A bent layout can
-    match single moves well, but its errors add up.
+    Each is foreseen from the views `lags` moves earlier. A bent layout can match single moves
+    well, but its errors add up where turns and straight moves mix, so longer lags count only those.
     """
     views, primaries = foresight.views, len(geometry.spin)
     place, facing, breaks = trail(geometry, views.move)
@@ -89,9 +89,8 @@ def foreseen(
     hits, claims = np.zeros(primaries), np.zeros(primaries)
     for lag in lags:
         then = np.maximum(np.arange(len(place)) - lag, 0)
-        usable = (
-            (breaks == breaks[then]) & (turns > turns[then]) & (np.abs(place - place[then]) > 0.5)
-        )
+        mixed = (turns > turns[then]) & (np.abs(place - place[then]) > 0.5)
+        usable = (breaks == breaks[then]) & (mixed | (lag == 1))
         usable[:lag] = False
         sightings = np.flatnonzero(usable[views.view]).astype(np.int32)
         view = views.view[sightings]

@@ -83,7 +83,7 @@ class Recall:
         primaries, channel, place, strength = self.probes()
         near = (np.abs(place[:, None] - place) < self.probe_radius) & (channel[:, None] == channel)
         turned_on = near * np.where(primaries == primary, -np.log(1.01 - strength), 0)
-        chosen = []
+        chosen: list[tuple[complex, int]] = []
         while turned_on.any() and len(chosen) < FELT_POINTS:
             best = turned_on.sum(1).argmax()
             chosen.append((place[best], channel[best]))

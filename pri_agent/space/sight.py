@@ -12,6 +12,7 @@ from pri_agent.space.surface import normal_of, surface
 
 BEARINGS = 96
 SMOOTHING = 1.8  # over 1, since no surface that cells draw is perfectly flat
+EDGE_MARGIN = 0.25  # steps
 SCATTER = 7919  # a prime, to visit the cells in no particular order
 
 
@@ -67,7 +68,7 @@ def look(
         if np.isnan(side):
             continue
         distance, middle = math.sqrt(squared(point)), _bearing(point)
-        half = min(0.4 * side / distance, 1.0) / math.tau * BEARINGS
+        half = min(0.6 * side / distance, 1.0) / math.tau * BEARINGS
         for bearing in range(int(middle - half), int(middle + half) + 1):
             depth[bearing % BEARINGS] = min(depth[bearing % BEARINGS], distance - 0.4 * side)
         same = count
@@ -101,7 +102,10 @@ def look(
         distance = math.sqrt(squared(place)) + 1e-9
         radius = 0.0 if colours[at] == EMPTY else radii[colours[at]]
         cell = _cell_at(field, place * (1 - radius / distance))
-        if cell >= 0 and _clear_to(depth, place, distance):
+        # The map of cells overhangs the true edge of the view a little.
+        aside = place * (1j * EDGE_MARGIN / distance)
+        inside = min(cell, _cell_at(field, place + aside), _cell_at(field, place - aside)) >= 0
+        if inside and _clear_to(depth, place, distance):
             judged = np.searchsorted(unknown, cell)
             in_sight[at] = judged == len(unknown) or unknown[judged] != cell
 

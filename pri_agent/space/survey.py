@@ -4,7 +4,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from pri_agent.body import Body
-from pri_agent.messages import Floats, SignatureModel
+from pri_agent.messages import SignatureModel
 from pri_agent.schedule import TICK
 from pri_agent.space.fit import fit_geometry
 from pri_agent.space.geometry import Geometry, field_of, foreseen
@@ -15,7 +15,7 @@ from pri_agent.views import Foresight, Recent
 # to. A sharp, wide retina reaches 0.55 and a noisy 62° one 0.35; a wrong guess from few spins can
 # reach 0.3, so an early fit must be a good one.
 CYCLES_FITTED, LEAST_SHARE = (1100, 2000), (0.42, 0.22)
-BROKEN_SHARE = 0.1
+BROKEN_SHARE = 0.2  # for any one primary
 FEWEST_CLAIMS = 100
 RETRY = 1000  # cycles, while there is no geometry
 
@@ -60,19 +60,20 @@ class Survey:
                 )
             self._waited = 0
 
-    def _score(self, geometry: Geometry, recent: Recent, cycles: int) -> tuple[Floats, Floats]:
-        foresight = Foresight(recent.views(cycles), self._body.cells, len(geometry.spin))
-        return foreseen(geometry, field_of(geometry.cells), foresight)
+    def _foresight(self, recent: Recent, cycles: int) -> Foresight:
+        return Foresight(recent.views(cycles), self._body.cells, len(self._body.primaries))
 
     def _deserves(self, candidate: Geometry, recent: Recent) -> bool:
-        hits, claims = (each.sum() for each in self._score(candidate, recent, TICK))
-        if self.geometry is not None:
-            return bool(hits > self._score(self.geometry, recent, TICK)[0].sum())
+        foresight = self._foresight(recent, TICK)
+        hits, claims = map(np.sum, foreseen(candidate, field_of(candidate.cells), foresight))
+        if (rival := self.geometry) is not None:
+            return bool(hits > foreseen(rival, field_of(rival.cells), foresight)[0].sum())
         least = np.interp(len(recent.cycles), CYCLES_FITTED, LEAST_SHARE)
         return bool(hits > least * max(claims, FEWEST_CLAIMS))
 
     def _broken(self, geometry: Geometry, recent: Recent) -> bool:
-        hits, claims = self._score(geometry, recent, TICK)
+        foresight = self._foresight(recent, 2 * TICK)
+        hits, claims = foreseen(geometry, field_of(geometry.cells), foresight, lags=(1,))
         return bool(((claims >= FEWEST_CLAIMS) & (hits < BROKEN_SHARE * claims)).any())
 
     def snapshot(self) -> State:
