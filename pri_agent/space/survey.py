@@ -15,7 +15,7 @@ from pri_agent.views import Foresight, Recent
 # to. A sharp, wide retina reaches 0.55 and a noisy 62° one 0.35; a wrong guess from few spins can
 # reach 0.3, so an early fit must be a good one.
 CYCLES_FITTED, LEAST_SHARE = (1100, 2000), (0.42, 0.22)
-BROKEN_SHARE = 0.2  # for any one primary
+BROKEN_SHARE = 0.12  # for any one primary
 FEWEST_CLAIMS = 100
 RETRY = 1000  # cycles, while there is no geometry
 
