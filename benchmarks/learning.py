@@ -66,7 +66,7 @@ def row(*cells: str) -> None:
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def main(first: int = 1000) -> None:
+def main(first: int = 3000) -> None:
     print(f"Seeds {first}-{first + SEEDS - 1}. Prey and bumps are per 1,000 cycles.\n")
     row(*COLUMNS)
     row(*["---"] * len(COLUMNS))

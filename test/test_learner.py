@@ -181,7 +181,7 @@ def test_a_prey_seen_once_is_reached_when_hidden(adult, screen, side):
         world.tiles[19:24, 24] = WALL
     primaries = live(adult, world, 20)
     assert EAT in primaries
-    assert BUMP not in primaries
+    assert (primaries == BUMP).sum() <= (screen == "wall")  # it has not seen how thick that is
 
 
 def test_a_prey_is_kept_out_of_sight_and_forgotten_once_seen_to_be_gone(adult):

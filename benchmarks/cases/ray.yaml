@@ -1,4 +1,4 @@
-# A body that the learner was never tuned with: every list in another order, under other names.
+# A step is nearly two and a half of its cells. Every list is in another order, under other names.
 retina: {rows: 17, columns: 32, cell: 0.41}
 shuffle: true
 colours: [green, blue, red]

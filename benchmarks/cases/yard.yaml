@@ -1,4 +1,4 @@
-# A room that the learner was never tuned in.
+# A third room, with more prey.
 prey: 7
 algae: 10
 map: |

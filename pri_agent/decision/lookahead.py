@@ -13,7 +13,7 @@ from pri_agent.space.approach import moves_of
 
 WANDERLUST = 0.14  # what one long-unseen place promises, as a share of the best prize
 RECHART = 5  # cycles
-COMMITMENT = 2  # cycles for which a sequence may be followed without searching again
+COMMITMENT = 3  # cycles for which a sequence may be followed without searching again
 CRUISE = 3  # like steps in a row
 CLEAR = 0.9  # a certitude
 STILL = 0.3  # steps: a move shorter than this gets nowhere

@@ -12,7 +12,7 @@ from pri_agent.compiled import Points
 from pri_agent.messages import Ints, SignatureModel
 from pri_agent.space.geometry import FEWEST_CELLS, Field, Geometry, cells_at, field_of, foreseen
 from pri_agent.space.layout import lay_out
-from pri_agent.space.refine import refine_moves
+from pri_agent.space.refine import refine
 from pri_agent.space.things import thing_radii
 from pri_agent.space.turns import turn_angles
 from pri_agent.views import Foresight, Views
@@ -53,7 +53,7 @@ def fit_geometry(
     geometry, tied_to = _find_moves(geometry, field, foresight, action_of)
     if not abs(geometry.shift[straight]) > 0.5:
         return None
-    geometry = refine_moves(geometry, views, tied_to, straight)
+    geometry = refine(geometry, views, tied_to, straight)
     return geometry._replace(radii=thing_radii(geometry.cells, views, body.channels))
 
 

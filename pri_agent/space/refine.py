@@ -1,4 +1,4 @@
-"""Sharpen the moves by laying each view over those a few moves before, as a scan matcher does.
+"""Sharpen a geometry by laying each view over those a few moves before, as a scan matcher does.
 
 Only the gap across a smoothed surface counts. Along a wall any shift fits, and matching point to
 point would round every move to a whole number of cells.
@@ -6,7 +6,7 @@ point would round every move to a whole number of cells.
 
 import numpy as np
 
-from pri_agent.compiled import FloatTable, Points, compiled
+from pri_agent.compiled import FloatTable, Points, compiled, squared
 from pri_agent.messages import NO_PRIMARY, Floats, Ints
 from pri_agent.space.geometry import Geometry, cell_sizes, trail
 from pri_agent.space.surface import normal_of, surface
@@ -16,11 +16,13 @@ LAGS = (1, 3, 8)
 ROUNDS = 3
 VIEWS_USED = 1500
 FURTHEST_MATCH = 1.4  # steps
+OVERSHOOT = 1.2  # a cell's nearest match understates how far off it is
+CELL_STIFFNESS = 10.0
 STIFFNESS = 30.0  # holds a move that was seldom enacted where it is
 
 
-def refine_moves(geometry: Geometry, views: Views, tied_to: Ints, straight: int) -> Geometry:
-    """Better moves, in a frame with the turns' pivot at the origin and `straight` along x.
+def refine(geometry: Geometry, views: Views, tied_to: Ints, straight: int) -> Geometry:
+    """Better moves and cells, with the turns' pivot at the origin and `straight` along x.
 
     Each primary moves as the one that it is `tied_to`.
     """
@@ -33,22 +35,29 @@ def refine_moves(geometry: Geometry, views: Views, tied_to: Ints, straight: int)
     later, lag = np.nonzero(np.stack([stretch == np.roll(stretch, lag) for lag in LAGS], 1))
     earlier = later - np.array(LAGS)[lag]
     later, earlier = later[earlier >= 0].astype(np.int32), earlier[earlier >= 0].astype(np.int32)
-    local, size = cells[views.cell], cell_sizes(cells)[views.cell]
-    centre, grain = _surfaces(views, local, size)
+    size = cell_sizes(cells)[views.cell]
     for _ in range(ROUNDS):
+        centre, grain = _surfaces(views, cells[views.cell], size)
         place, facing, _ = trail(Geometry(cells, spin, shift), move)
         faced = np.roll(facing, 1)
         turn = facing[views.view]
-        normal, target = _misfits(
+        normal, target, pulls = _misfits(
             views,
-            place[views.view] + turn * local,
+            place[views.view] + turn * cells[views.cell],
             place[views.view] + turn * centre,
             turn**2 * grain,
             size,
             earlier,
             later,
             place,
+            facing,
+            len(cells),
         )
+        # Each cell's own 2 x 2 normal equations, solved in complex form.
+        pull, grip, skew = pulls.T
+        grip = grip.real + CELL_STIFFNESS
+        nudge = 2 * (grip * pull - skew * pull.conj()) / (grip**2 - np.abs(skew) ** 2)
+        cells = cells + OVERSHOOT * nudge
         # How each unknown (a primary's turn, its x and its y) turns and slides the later view.
         turns = np.cumsum(np.hstack([enacted, 0 * enacted, 0 * enacted]), 0)
         slides = np.cumsum(
@@ -95,13 +104,16 @@ def _misfits(
     earlier: Ints,
     later: Ints,
     place: Points,
-) -> tuple[FloatTable, FloatTable]:
-    """For each pair of views, the normal equations of the turn and slide that would align them."""
+    facing: Points,
+    cells: int,
+) -> tuple[FloatTable, FloatTable, Points]:
+    """The normal equations of each pair of views (a turn and a slide), and of each cell."""
     start, channel = views.start, views.channel
     normal, target = np.zeros((len(later), 9)), np.zeros((len(later), 3))
     nearest, least = np.empty(len(points), np.int32), np.empty(len(points))
     # Colours are set far apart, so that no test of them slows the search for the nearest.
     x, y = points.real + 1000.0 * channel, points.imag.copy()
+    pulls = np.zeros((cells, 3), np.complex128)
     for pair in range(len(later)):
         old = range(start[earlier[pair]], start[earlier[pair] + 1])
         for a in old:
@@ -114,7 +126,7 @@ def _misfits(
                 nearest[a], least[a] = (b, gap) if gap < least[a] else (nearest[a], least[a])
             nearest[b] = best
         for a in old:
-            b = nearest[a]
+            b = int(nearest[a])
             if b < 0 or nearest[b] != a:
                 continue
             across = normal_of((grain[a] + grain[b]) / 2)
@@ -127,4 +139,10 @@ def _misfits(
                 target[pair, i] += weight * row[i] * gap
                 for j in range(3):
                     normal[pair, 3 * i + j] += weight * row[i] * row[j]
-    return normal, target
+            raw = ((points[a] - points[b]) * across.conjugate()).real
+            for at, view, sign in ((a, earlier[pair], -1), (b, later[pair], 1)):
+                way = across * facing[view].conjugate()
+                pulls[views.cell[at], 0] += weight * sign * raw * way
+                pulls[views.cell[at], 1] += weight * squared(way)
+                pulls[views.cell[at], 2] += weight * way * way
+    return normal, target, pulls

@@ -8,7 +8,7 @@ from pri_agent.views import Views
 
 SPAN = 1.1  # steps: the widest that a small thing looks
 DEPTH_PER_SPREAD = 0.85  # how far the centre of a round thing lies behind what is seen of it
-MOST_SPRAWLING = 0.35
+MOST_SPRAWLING = 0.65  # of its sightings; small things often lie close together by chance
 
 
 def thing_radii(cells: Points, views: Views, channels: int) -> Floats:
