@@ -51,6 +51,10 @@ class Recorder:
                 raise
             threading.Thread(target=self._commit_in_lulls, daemon=True).start()
 
+    @property
+    def writes(self) -> bool:
+        return self._writer is not None
+
     def resume(self) -> Chain:
         """The stages as the life left them when it was opened, awake in an unknown place."""
         header, life = self._scribe.header, self._life

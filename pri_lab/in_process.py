@@ -59,7 +59,7 @@ class Loop:
             enacted = world.enact(chain.decision.intend())
             recorder.record(enacted)
             chain.step(enacted)
-            if snapshot_due(enacted.cycle):
+            if snapshot_due(enacted.cycle) and recorder.writes:
                 for name, stage in chain.stages.items():
                     recorder.record_snapshot(enacted.cycle, name, pack(stage.snapshot()))
             steps.append((enacted.primary, *world.position))

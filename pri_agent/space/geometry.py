@@ -3,6 +3,7 @@
 Points are complex numbers. After primary `e`, the point `z` is where `spin[e] * z + shift[e]` was.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,12 @@ def cell_sizes(cells: Points) -> Floats:
 
 
 def field_of(cells: Points) -> Field:
+    return _field_of(cells.tobytes())
+
+
+@lru_cache(maxsize=4)  # a geometry is fitted, judged, used and then judged against
+def _field_of(packed: bytes) -> Field:
+    cells = np.frombuffer(packed, complex).copy()
     sizes = cell_sizes(cells)
     placed = np.flatnonzero(np.isfinite(cells))
     xy = _as_xy(cells[placed])
