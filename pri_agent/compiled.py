@@ -41,7 +41,7 @@ def inlined(function: Function) -> Function:
 
 @inlined
 def squared(point: complex) -> float:
-    """The squared length, at a tenth of the cost of `abs`."""
+    """The squared length, which needs no root."""
     return point.real * point.real + point.imag * point.imag
 
 

@@ -44,13 +44,12 @@ def fit_geometry(
     for spin, shift in _guesses(body, foresight, signatures, known, straight, turns):
         geometry = Geometry(lay_out(signatures, spin, shift, body.cells), spin, shift)
         if np.isfinite(geometry.cells).sum() >= FEWEST_CELLS:
-            laid_out.append((geometry, field_of(geometry.cells)))
+            laid_out.append(geometry)
     if not laid_out:
         return None
     if len(laid_out) > 1:
-        laid_out.sort(key=lambda each: -foreseen(each[0], each[1], foresight)[0].sum())
-    geometry, field = laid_out[0]
-    geometry, tied_to = _find_moves(geometry, field, foresight, action_of)
+        laid_out.sort(key=lambda each: -foreseen(each, foresight)[0].sum())
+    geometry, tied_to = _find_moves(laid_out[0], foresight, action_of)
     if not abs(geometry.shift[straight]) > 0.5:
         return None
     geometry = refine(geometry, views, tied_to, straight)
@@ -69,7 +68,7 @@ def _guesses(
     guesses = []
     if known:
         guesses.append((known.spin, known.shift))
-        hits, claims = foreseen(known, field_of(known.cells), foresight)
+        hits, claims = foreseen(known, foresight)
         if hits.sum() > BEYOND_DOUBT * claims.sum():
             return guesses
     spun = turn_angles(foresight.views, signatures, turns, body.cells, body.channels)
@@ -85,14 +84,13 @@ def same_turns(one: Points, other: Points) -> bool:
     return not (np.abs(one - other) > math.radians(8)).any()
 
 
-def _find_moves(
-    geometry: Geometry, field: Field, foresight: Foresight, action_of: Ints
-) -> tuple[Geometry, Ints]:
+def _find_moves(geometry: Geometry, foresight: Foresight, action_of: Ints) -> tuple[Geometry, Ints]:
     """Give a move to each primary that has none, and say which primary each one moves like.
 
     A primary moves like the commonest of its action, unless the views clearly say otherwise.
     """
     spin, shift, trials = geometry.spin.copy(), geometry.shift.copy(), foresight.trials
+    field = field_of(geometry.cells)
     tied_to = np.arange(len(spin), dtype=np.int32)
     for primary in np.argsort(-trials, kind="stable").tolist():
         usual = np.argmax(np.where(action_of == action_of[primary], trials, -1))

@@ -83,7 +83,7 @@ def trail(geometry: Geometry, move: Ints) -> tuple[Points, Points, Ints]:
 
 
 def foreseen(
-    geometry: Geometry, field: Field, foresight: Foresight, lags: tuple[int, ...] = (2, 5)
+    geometry: Geometry, foresight: Foresight, lags: tuple[int, ...] = (2, 5)
 ) -> tuple[Floats, Floats]:
     """By the primary just before: the sightings foreseen beyond chance, and those claimed.
 
@@ -91,6 +91,7 @@ def foreseen(
     well, but its errors add up where turns and straight moves mix, so longer lags count only those.
     """
     views, primaries = foresight.views, len(geometry.spin)
+    field = field_of(geometry.cells)
     place, facing, breaks = trail(geometry, views.move)
     turns = np.cumsum(np.abs(geometry.spin[views.move] - 1) > 0.1)
     hits, claims = np.zeros(primaries), np.zeros(primaries)

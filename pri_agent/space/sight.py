@@ -25,7 +25,7 @@ class Sight(NamedTuple):
 
 @inlined
 def _bearing(point: complex) -> float:
-    """From BEARINGS / 2 to 3 * BEARINGS / 2, within 0.5°, at a fifth of the cost of `atan2`."""
+    """From BEARINGS / 2 to 3 * BEARINGS / 2, within 0.5°, and cheaper than `atan2`."""
     slope = (abs(point.real) - abs(point.imag)) / (abs(point.real) + abs(point.imag) + 1e-12)
     eighths = 1 - slope * (1.2397 - 0.2397 * slope * slope)
     eighths = eighths if point.real >= 0 else 4 - eighths

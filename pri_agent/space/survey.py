@@ -7,7 +7,7 @@ from pri_agent.body import Body
 from pri_agent.messages import SignatureModel
 from pri_agent.schedule import TICK
 from pri_agent.space.fit import fit_geometry
-from pri_agent.space.geometry import Geometry, field_of, foreseen
+from pri_agent.space.geometry import Geometry, foreseen
 from pri_agent.state import State, gather, part_of
 from pri_agent.views import Foresight, Recent
 
@@ -65,15 +65,15 @@ class Survey:
 
     def _deserves(self, candidate: Geometry, recent: Recent) -> bool:
         foresight = self._foresight(recent, TICK)
-        hits, claims = map(np.sum, foreseen(candidate, field_of(candidate.cells), foresight))
+        hits, claims = map(np.sum, foreseen(candidate, foresight))
         if (rival := self.geometry) is not None:
-            return bool(hits > foreseen(rival, field_of(rival.cells), foresight)[0].sum())
+            return bool(hits > foreseen(rival, foresight)[0].sum())
         least = np.interp(len(recent.cycles), CYCLES_FITTED, LEAST_SHARE)
         return bool(hits > least * max(claims, FEWEST_CLAIMS))
 
     def _broken(self, geometry: Geometry, recent: Recent) -> bool:
         foresight = self._foresight(recent, 2 * TICK)
-        hits, claims = foreseen(geometry, field_of(geometry.cells), foresight, lags=(1,))
+        hits, claims = foreseen(geometry, foresight, lags=(1,))
         return bool(((claims >= FEWEST_CLAIMS) & (hits < BROKEN_SHARE * claims)).any())
 
     def snapshot(self) -> State:
