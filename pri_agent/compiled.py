@@ -1,7 +1,9 @@
 """Numba for the hot loops, made ready up front so that no cycle waits for the compiler."""
 
+import re
 import zlib
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
@@ -18,20 +20,23 @@ IntTable = Annotated[Ints, 2]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _waiting: list[Any] = []
-_LEARNER = ("compiled.py", "messages.py", "signatures/*.py", "space/*.py", "decision/*.py")
-_SOURCES = zlib.crc32(
-    b"".join(
-        file.read_bytes() for part in _LEARNER for file in sorted(Path(__file__).parent.glob(part))
-    )
-)
 
 
 def compiled(function: Function) -> Function:
     """Compile a function that Python calls, for the argument types that it is annotated with."""
     # Numba names its cache after the function, and would miss an edit to what another file gave it.
-    function.__qualname__ += f"_{_SOURCES:08x}"
+    files = sorted(_with_imports(Path(function.__code__.co_filename)))
+    function.__qualname__ += f"_{zlib.crc32(b''.join(map(Path.read_bytes, files))):08x}"
     _waiting.append(numba.njit(cache=True, error_model="numpy")(function))
     return cast(Function, _waiting[-1])
+
+
+@cache
+def _with_imports(file: Path) -> frozenset[Path]:
+    """A file, and the learner's modules that it takes names from, directly or not."""
+    modules = re.findall(r"^from pri_agent\.([\w.]+) import", file.read_text("utf-8"), re.MULTILINE)
+    files = (Path(__file__).parent / f"{module.replace('.', '/')}.py" for module in modules)
+    return frozenset([file]).union(*map(_with_imports, filter(Path.exists, files)))
 
 
 def inlined(function: Function) -> Function:

@@ -92,6 +92,7 @@ class SpaceModel(NamedTuple):
     probe_y: Floats = NO_FLOATS
     probe_strength: Floats = NO_FLOATS
     probe_radius: float = 0.0  # how near is near
+    trouble: str = ""  # for the user: why there is still no geometry, long after one was due
 
 
 class Affordances(NamedTuple):

@@ -4,10 +4,11 @@ What a stage has learned depends only on its seed and on the messages that it wa
 `intend`. So a record of `Enacted` messages rebuilds it, and nodes live the same life as a chain.
 """
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar, NamedTuple, Protocol
 
 from pri_agent.body import Body
+from pri_agent.coefficients import Coefficient
 from pri_agent.decision.metric import MetricDecision
 from pri_agent.errors import InputError
 from pri_agent.messages import (
@@ -54,6 +55,8 @@ class SpaceStage(Stage, Protocol):
 class DecisionStage(Stage, Protocol):
     """Mechanism M3: curiosity and exploitation. Valences enter here and nowhere else."""
 
+    COEFFICIENTS: ClassVar[Mapping[str, Coefficient]]
+    coefficients: Mapping[str, float]  # a value for each of those
     valences: Sequence[float]
     learning: bool
 

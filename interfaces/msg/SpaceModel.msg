@@ -19,3 +19,4 @@ float64[] probe_x
 float64[] probe_y
 float64[] probe_strength
 float64 probe_radius  # how near is near
+string trouble  # for the user: why there is still no geometry, long after one was due

@@ -1,12 +1,10 @@
 """Exploitation: choose the sequence that promises most, given one model and one set of valences."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from pri_agent.body import Body
 from pri_agent.decision.prospect import prospect
-from pri_agent.decision.rules import make_rules
+from pri_agent.decision.rules import Taste, make_rules
 from pri_agent.decision.search import Scene, search
 from pri_agent.messages import NO_INTS, Ints, SpaceModel, Surroundings
 from pri_agent.space.approach import moves_of
@@ -21,10 +19,8 @@ OBSTACLE = 0.15  # the least strength of an unpleasant probe, for its colour to 
 
 
 class LookAhead:
-    def __init__(
-        self, body: Body, model: SpaceModel, valences: Sequence[float], curious: bool
-    ) -> None:
-        self._rules, self._footprints = rules, _ = make_rules(body, model, valences, curious)
+    def __init__(self, body: Body, model: SpaceModel, taste: Taste) -> None:
+        self._rules, self._footprints = rules, _ = make_rules(body, model, taste)
         usual = rules.first_outcome[1:] - 1
         self._actions = np.take(body.action_of, rules.primary[usual])
         self._still = np.abs(rules.shift[usual]) < STILL

@@ -1,13 +1,16 @@
 """The decision stage of the metric method."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 import numpy as np
 
 from pri_agent.body import Body
+from pri_agent.coefficients import Coefficient, defaults
 from pri_agent.compiled import get_ready
 from pri_agent.decision.babbling import Babbling
 from pri_agent.decision.lookahead import STILL, LookAhead
+from pri_agent.decision.rules import Taste
 from pri_agent.messages import NO_FLOATS, NO_PRIMARY, Intended, SpaceModel, Surroundings
 from pri_agent.state import State
 
@@ -23,16 +26,25 @@ FORESEEN = 0.7  # a certitude above which the worst interaction teaches little
 class MetricDecision:
     """Babbles until there is a geometry, then looks ahead. `Intended.reason` says which."""
 
+    COEFFICIENTS: ClassVar[Mapping[str, Coefficient]] = {
+        "discount": Coefficient(0.93, 0.3, 0.98, "what is left of a valence one cycle later"),
+        "caution": Coefficient(2.8, 0, 100, "how much more a harm weighs than its valence says"),
+        "curiosity": Coefficient(
+            0.5, 0, 10, "the worth of meeting an unknown thing, as a share of the valences' range"
+        ),
+    }
+
     def __init__(self, body: Body, seed: int) -> None:
         get_ready()
         self._body = body
         self.valences: Sequence[float] = body.valences
+        self.coefficients: Mapping[str, float] = defaults(self.COEFFICIENTS)
         self.learning = True
         self._action_of = np.array(body.action_of)
         self._babbling = Babbling(body, seed)
         self._around = Surroundings(0, NO_PRIMARY, False, 0, NO_FLOATS)
         self._space = SpaceModel()
-        self._settings: tuple[int, tuple[float, ...], bool] | None = None
+        self._settings: tuple[int, Taste, bool] | None = None
         self._look_ahead: LookAhead | None = None
         self._babbled = self._unmoved = self._unrewarded = 0  # each in cycles
         self._stuck: int | None = None
@@ -59,8 +71,10 @@ class MetricDecision:
         self._intended = None
 
     def intend(self) -> Intended:
-        settings = self._space.version, tuple(self.valences), self.learning
-        if settings != self._settings:
+        given = self.coefficients
+        curiosity = given["curiosity"] * self.learning
+        self._taste = Taste(tuple(self.valences), given["discount"], given["caution"], curiosity)
+        if (settings := (self._space.version, self._taste, self.learning)) != self._settings:
             self._settings, self._intended, self._look_ahead = settings, None, None
         self._intended = self._intended or self._choose()
         return self._intended
@@ -85,7 +99,7 @@ class MetricDecision:
 
     def _plan(self, stuck: int | None) -> Intended:
         if self._look_ahead is None:
-            self._look_ahead = LookAhead(self._body, self._space, self.valences, self.learning)
+            self._look_ahead = LookAhead(self._body, self._space, self._taste)
         impatience = (
             IMPATIENCE * max(0, self._unmoved - 1) * (max(self.valences) - min(self.valences))
         )

@@ -1,6 +1,5 @@
 """The learned model and the valences, as tables of what each action does and is worth."""
 
-from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -11,10 +10,16 @@ from pri_agent.messages import NO_PRIMARY, Floats, Ints, SpaceModel
 from pri_agent.signatures.noisy_or import MOST_CAUSES
 from pri_agent.space.approach import SIDE, approach, goals_of, moves_of, usual_primaries
 
-DISCOUNT = 0.93
-CAUTION = 2.8  # how much more an unpleasant surprise weighs than its valence says
-CURIOSITY = 0.5  # the worth of meeting an unfamiliar colour, as a share of the valences' range
 FOOTPRINT_SIDE = 64
+
+
+class Taste(NamedTuple):
+    """The valences and coefficients that hold for now."""
+
+    valences: tuple[float, ...]
+    discount: float
+    caution: float
+    curiosity: float
 
 
 class Footprints(NamedTuple):
@@ -41,11 +46,11 @@ class Rules(NamedTuple):
     prize: Ints  # its index in `worth`, or -1 if its object is not worth going to
     prize_of: Ints  # the same by primary
     worth: Annotated[Floats, 3]  # by prize and pixel, of a thing that affords it
+    discount: float
 
 
-def make_rules(
-    body: Body, model: SpaceModel, valences: Sequence[float], curious: bool
-) -> tuple[Rules, Footprints]:
+def make_rules(body: Body, model: SpaceModel, taste: Taste) -> tuple[Rules, Footprints]:
+    valences, discount, caution, curiosity = taste
     spin, shift = moves_of(model)
     usual = usual_primaries(model, body.action_of)
     usual = usual[np.isfinite(spin[usual])]
@@ -55,7 +60,7 @@ def make_rules(
     outcomes = []
     for each in usual:
         rivals = [rival for rival in model.order if body.action_of[rival] == body.action_of[each]]
-        if curious and each == ahead and NO_PRIMARY in goals:
+        if curiosity and each == ahead and NO_PRIMARY in goals:
             rivals.insert(-1, NO_PRIMARY)
         outcomes.append(rivals)
     outcome = np.concatenate(outcomes)
@@ -63,7 +68,7 @@ def make_rules(
     # Meeting an unfamiliar colour is a step ahead, with a bonus.
     primary = np.where(outcome == NO_PRIMARY, ahead, outcome).astype(np.int32)
     valence = np.array(valences) - np.take(valences, usual).max()
-    reward = valence[primary] + (outcome == NO_PRIMARY) * CURIOSITY * np.ptp(valence)
+    reward = valence[primary] + (outcome == NO_PRIMARY) * curiosity * np.ptp(valence)
     excess = reward - valence[plain]
 
     wanted = np.flatnonzero((reward > 0) & np.isin(outcome, list(goals)))
@@ -72,18 +77,19 @@ def make_rules(
     moves = tuple(zip(*(part[usual].tolist() for part in (spin, shift, valence)), strict=True))
     worth = np.zeros((len(wanted), SIDE, SIDE))
     for row, at in enumerate(wanted):
-        worth[row] = approach(goals[outcome[at]], reward[at], moves, DISCOUNT)[0]
+        worth[row] = approach(goals[outcome[at]], reward[at], moves, discount)[0]
 
     moving = np.where(np.isfinite(spin[primary]), primary, plain)
     rules = Rules(
         first_outcome=np.cumsum([0, *map(len, outcomes)], dtype=np.int32),
         primary=primary,
-        reward=valence[plain] + excess * np.where(excess < 0, CAUTION, 1),
+        reward=valence[plain] + excess * np.where(excess < 0, caution, 1),
         spin=spin[moving],
         shift=shift[moving],
         prize=prize,
         prize_of=prize_of,
         worth=worth,
+        discount=float(discount),
     )
     goal = np.array([goals.get(each, 0j) for each in outcome])
     return rules, _footprints(model, outcome, goal, body.channels)

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pri_agent.compiled import FloatTable, Points, compiled, inlined, pixel_of, squared
-from pri_agent.decision import prospect
-from pri_agent.decision.rules import DISCOUNT, FOOTPRINT_SIDE, Footprints, Rules
+from pri_agent.decision.prospect import PIXEL as CHART_PIXEL
+from pri_agent.decision.prospect import SIDE as CHART_SIDE
+from pri_agent.decision.rules import FOOTPRINT_SIDE, Footprints, Rules
 from pri_agent.messages import Floats, Ints
-from pri_agent.space import approach
+from pri_agent.space.approach import PIXEL, SIDE
 
 WIDTH = 10
 SHALLOWEST, DEEPEST = 4, 16
@@ -147,7 +148,7 @@ def _promise(node: Node, worth: Floats, targets: Points, prizes: Ints) -> float:
     for each in range(len(targets)):
         if not node["eaten"] >> each & 1:
             point = (targets[each] - node["place"]) * node["facing"].conjugate()
-            row, column = pixel_of(point, approach.PIXEL, approach.SIDE)
+            row, column = pixel_of(point, PIXEL, SIDE)
             others += max(0.0, min(best, worth[prizes[each], row, column]))
             best = max(best, worth[prizes[each], row, column])
     return best + LATER_TARGETS * others
@@ -156,7 +157,7 @@ def _promise(node: Node, worth: Floats, targets: Points, prizes: Ints) -> float:
 @inlined
 def _outlook(node: Node, chart: FloatTable, place: complex, facing: complex) -> float:
     ahead = place + facing * (node["place"] + node["facing"])
-    row, column = pixel_of(ahead, prospect.PIXEL, prospect.SIDE)
+    row, column = pixel_of(ahead, CHART_PIXEL, CHART_SIDE)
     return float(chart[row, column])
 
 
@@ -188,7 +189,7 @@ def _admit(nodes: NDArray[Any], first: int, size: int, new: Node) -> int:
 @compiled
 def search(rules: Rules, footprints: Footprints, scene: Scene) -> Ints:
     """The primaries of the sequence with the greatest discounted reward."""
-    first_outcome, primary, rewards, spin, shift, prize, _, worth = rules
+    first_outcome, primary, rewards, spin, shift, prize, _, worth, discount = rules
     handicap, chart, place, facing = scene[6:]
     goals, reach = footprints.goal, footprints.reach
     start, points, channel = _bucketed(scene, reach)
@@ -237,13 +238,13 @@ def search(rules: Rules, footprints: Footprints, scene: Scene) -> Ints:
                     reward -= handicap[action]
                     new["opening"] = action
                 new["earned"] += weight * reward
-                new["hope"] = new["earned"] + weight * DISCOUNT * eagerness * _promise(
+                new["hope"] = new["earned"] + weight * discount * eagerness * _promise(
                     new, worth, targets, prizes
                 )
                 if grown < WIDTH or new["hope"] > nodes[first + WIDTH - 1]["hope"]:
                     new["parent"], new["primary"] = parent, primary[likeliest]
                     grown = _admit(nodes, first, grown, new)
-        depth, size, weight = depth + 1, grown, weight * DISCOUNT
+        depth, size, weight = depth + 1, grown, weight * discount
         # Looking further cannot change the choice once all the sequences left start alike.
         settled = True
         for other in range(first + 1, first + size):
