@@ -26,6 +26,7 @@ FORESEEN = 0.7  # a certitude above which the worst interaction teaches little
 class MetricDecision:
     """Babbles until there is a geometry, then looks ahead. `Intended.reason` says which."""
 
+    NEEDS = SpaceModel
     COEFFICIENTS: ClassVar[Mapping[str, Coefficient]] = {
         "discount": Coefficient(0.93, 0.3, 0.98, "what is left of a valence one cycle later"),
         "caution": Coefficient(2.8, 0, 100, "how much more a harm weighs than its valence says"),

@@ -20,6 +20,8 @@ COLLAPSE = 0.45  # of a move's usual foresight
 class MetricSignatures:
     """Learns from the view alone, and starts again if moves stop doing what they did."""
 
+    GIVES = SignatureModel
+
     def __init__(self, body: Body, seed: int) -> None:
         get_ready()
         self._body = body

@@ -18,6 +18,8 @@ from pri_agent.views import Recent
 class MetricSpace:
     """Until a geometry is found it remembers nothing, and passes the signatures' certitudes on."""
 
+    NEEDS, GIVES = SignatureModel, SpaceModel
+
     def __init__(self, body: Body, seed: int) -> None:
         get_ready()
         self._body = body
