@@ -9,8 +9,7 @@ from typing import ClassVar, NamedTuple, Protocol
 
 from pri_agent.body import Body
 from pri_agent.coefficients import Coefficient
-from pri_agent.decision.metric import MetricDecision
-from pri_agent.errors import InputError
+from pri_agent.loading import stage_classes
 from pri_agent.messages import (
     Enacted,
     Intended,
@@ -20,8 +19,9 @@ from pri_agent.messages import (
     Surroundings,
     awakening,
 )
-from pri_agent.signatures.metric import MetricSignatures
-from pri_agent.space.metric import MetricSpace
+from pri_agent.methods import DEFAULT_METHOD as DEFAULT_METHOD
+from pri_agent.methods import METHODS as METHODS
+from pri_agent.methods import compose as compose
 from pri_agent.state import State
 
 # Raise this when a stage's state changes shape or meaning: older snapshots are then relived.
@@ -74,14 +74,9 @@ class Method(NamedTuple):
     decision: Callable[[Body, int], DecisionStage]
 
 
-METHODS = {"metric": Method(MetricSignatures, MetricSpace, MetricDecision)}
-DEFAULT_METHOD = "metric"
-
-
 def find_method(name: str) -> Method:
-    if name not in METHODS:
-        raise InputError(f"no method is named {name!r}; there is {', '.join(METHODS)}")
-    return METHODS[name]
+    """The stages of a method. Raises InputError, with the reason, unless they fit together."""
+    return Method(*stage_classes(name))
 
 
 class Chain:
