@@ -22,8 +22,8 @@ CASES = [
     ("default", "dogfish"),
     ("hall", "dogfish"),
     (HERE / "cases/yard.yaml", HERE / "cases/ray.yaml"),
-    ("default", HERE / "cases/polar.yaml"),
-    ("default", HERE / "cases/camera.yaml"),
+    ("default", "polar"),
+    ("default", "camera"),
 ]
 COLUMNS = ["World", "Body", "Valence", "Worst seed", "Prey", "Bumps", "Most bumps"]
 COLUMNS += ["Planner", "Share", "Random"]
