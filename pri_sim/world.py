@@ -85,6 +85,11 @@ class World:
         self.disc_kinds = np.append(self.disc_kinds, np.int32(kind))
         self._felt = np.ascontiguousarray(self.outcomes[:, self.disc_kinds] >= 0)
 
+    def clear(self) -> None:
+        """Take away every disc."""
+        self.discs, self.disc_kinds = self.discs[:0], NO_INTS
+        self._felt = np.zeros((len(self._motions), 0), bool)
+
     def enact(self, intended: Intended) -> Enacted:
         """Answer an intention, standing in for both body and camera."""
         primary, seen = self.act(self.body.action_of[intended.primary])
