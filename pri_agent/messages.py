@@ -70,6 +70,7 @@ class Prediction(NamedTuple):
     enacted: Enacted
     version: int  # of the SignatureModel
     certitudes: Floats  # for each primary, -1 (will fail) to 1 (will succeed)
+    sureness: Floats = NO_FLOATS  # for each primary, of the least sure signature that it would test
 
 
 class SpaceModel(NamedTuple):
@@ -105,6 +106,7 @@ class Affordances(NamedTuple):
     # The shortest sequence to each, enactable or not, is steps[start[i]:start[i + 1]].
     start: Ints = np.zeros(1, np.int32)
     steps: Ints = NO_INTS
+    distance: Floats = NO_FLOATS  # in interactions, if it is not the length of the sequence
 
 
 class Surroundings(NamedTuple):
@@ -120,3 +122,4 @@ class Surroundings(NamedTuple):
     channel: Ints = NO_INTS
     age: Ints = NO_INTS  # cycles since each point was last seen
     affordances: Affordances = Affordances()
+    sureness: Floats = NO_FLOATS  # rows like Prediction's, one for each kind of signature

@@ -7,3 +7,4 @@ float64[] y
 # The shortest sequence to each, enactable or not, is steps[start[i]:start[i + 1]].
 int32[] start
 int32[] steps
+float64[] distance  # in interactions, if it is not the length of the sequence

@@ -2,3 +2,4 @@
 Enacted enacted
 int64 version  # of the SignatureModel
 float64[] certitudes  # for each primary, -1 (will fail) to 1 (will succeed)
+float64[] sureness  # for each primary, of the least sure signature that it would test

@@ -9,3 +9,4 @@ float64[] y
 int32[] channel  # -1 for a place where there was nothing to see
 int32[] age  # cycles since each point was last seen
 Affordances affordances
+float64[] sureness  # rows like Prediction's, one for each kind of signature
