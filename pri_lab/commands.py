@@ -1,11 +1,14 @@
 """The commands of `pri`. Each imports its machinery only when it runs, so that help is instant."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
 
 from pri_agent.errors import InputError
+from pri_lab.experiments import CATALOGUE
+from pri_lab.experiments.settings import Settings, options
 from pri_lab.options import OPTIONS, RunOptions
 from pri_lab.stopping import Stop
 
@@ -76,3 +79,29 @@ def shark(stop: Stop, /, **given: str | bool | None) -> int:
 
     run_in_process(options, stop)  # which also sums up a run that was stopped before it began
     return 0
+
+
+@pri.group(invoke_without_command=True, options_metavar="", subcommand_metavar="NAME [OPTIONS]")
+@click.pass_context
+def experiment(context: click.Context) -> None:
+    """Repeat an experiment over many seeds, beside the 2016 paper's result."""
+    _help_if_bare(context)
+
+
+@click.pass_obj
+def _conduct(stop: Stop, /, name: str, **given: Any) -> int:
+    from pri_lab.experiments.conduct import conduct
+
+    return conduct(name, Settings(**given), stop)
+
+
+for _name, _entry in CATALOGUE.items():
+    experiment.add_command(
+        click.Command(
+            _name,
+            callback=partial(_conduct, name=_name),
+            params=options(_entry.cycles, _entry.least_cycles),
+            help=_entry.summary,
+            short_help=_entry.summary,
+        )
+    )

@@ -1,0 +1,86 @@
+"""What the experiments' pictures share. Lightness and shape tell things apart, as well as hue."""
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from itertools import cycle
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from pri_agent.compiled import Points
+from pri_agent.messages import Floats
+from pri_lab.picture import BLUE, INK, ORANGE, STYLE
+
+GREY, PALE = "#8a949d", "#dde2e6"
+AGENT: dict[str, Any] = {"marker": "^", "ms": 11, "mfc": "white", "mec": INK, "mew": 1.5, "ls": ""}
+LINES: Sequence[dict[str, Any]] = [
+    {"color": BLUE, "ls": "-"},
+    {"color": ORANGE, "ls": "--"},
+    {"color": INK, "ls": "-."},
+    {"color": "#882255", "ls": ":"},
+]
+CURVE_CYCLES = 100  # averaged in a point of a curve
+
+
+def render(draw: Callable[[], Figure], title: str, file_format: str) -> bytes:
+    with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure, file = draw(), io.BytesIO()
+        figure.suptitle(title, x=0.008, ha="left", fontsize=14, fontweight="bold", wrap=True)
+        figure.savefig(file, format=file_format, dpi=130)
+        return file.getvalue()
+
+
+def page(width: float, height: float) -> Figure:
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def styled(items: Sequence[Any]) -> list[tuple[Any, dict[str, Any]]]:
+    """Each item with a kind of line."""
+    return list(zip(items, cycle(LINES)))
+
+
+def binned(values: Floats) -> Floats:
+    """Per-cycle values as a curve: rows of ages, and of means up to those ages."""
+    size = max(CURVE_CYCLES, len(values) // 100)
+    starts = np.arange(0, max(1, len(values) - size // 2), size)
+    ends = np.append(starts[1:], len(values))
+    return np.array([ends, np.add.reduceat(values, starts) / (ends - starts)])
+
+
+def draw_curves(axes: Axes, curves: Sequence[Floats], label: str, style: dict[str, Any]) -> None:
+    """The mean of some lives' curves, in a band from their least to their greatest."""
+    ages, values = curves[0][0], np.array([curve[1] for curve in curves])
+    axes.fill_between(ages, values.min(0), values.max(0), color=style["color"], alpha=0.15, lw=0)
+    axes.plot(ages, values.mean(0), label=label, linewidth=2.2, **style)
+    axes.set_xlabel("Age in cycles")
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.locator_params("x", nbins=6)
+    axes.margins(x=0)
+    axes.grid(True)
+
+
+def draw_level(axes: Axes, value: float, label: str) -> None:
+    """A named horizontal line."""
+    axes.axhline(value, color=GREY, linewidth=1.2, linestyle=":")
+    place = axes.get_yaxis_transform()
+    axes.annotate(label, (0.01, value), (0, 3), place, "offset points", color=INK, fontsize=11)
+
+
+def upright(points: Any) -> tuple[Any, Any]:
+    """The page's x and y for points in the body's frame: ahead is up."""
+    return -np.imag(points), np.real(points)
+
+
+def frame_retina(axes: Axes, centres: Points) -> None:
+    """Fit bare axes to the retina, and mark the eye."""
+    x, y = upright(np.append(centres, 0))
+    pad = 0.06 * np.ptp(x)
+    axes.set(xlim=(x.min() - pad, x.max() + pad), ylim=(y.min() - pad, y.max() + pad))
+    axes.set(aspect="equal", xticks=[], yticks=[])
+    axes.spines[:].set_visible(False)
+    axes.plot(0, 0, zorder=3, **AGENT)
