@@ -17,4 +17,5 @@ CATALOGUE = {
     "hidden-prey": Entry("Does it reach a prey that it no longer sees? (Figs 25-29)", 6000),
     "foraging": Entry("How well does it hunt, beside an all-knowing planner?", 6000),
     "recovery": Entry("Does it recover when its body or world changes in mid-life?", 6000),
+    "ablation": Entry("What is each stage worth, and memory, and curiosity?", 6000),
 }

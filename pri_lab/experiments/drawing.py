@@ -23,7 +23,7 @@ LINES: Sequence[dict[str, Any]] = [
     {"color": INK, "ls": "-."},
     {"color": "#882255", "ls": ":"},
 ]
-CURVE_CYCLES = 100  # averaged in a point of a curve
+CURVE_CYCLES = 200  # averaged in a point of a curve
 
 
 def render(draw: Callable[[], Figure], title: str, file_format: str) -> bytes:
@@ -68,7 +68,7 @@ def draw_level(axes: Axes, value: float, label: str) -> None:
     """A named horizontal line."""
     axes.axhline(value, color=GREY, linewidth=1.2, linestyle=":")
     place = axes.get_yaxis_transform()
-    axes.annotate(label, (0.01, value), (0, 3), place, "offset points", color=INK, fontsize=11)
+    axes.annotate(label, (1, value), (4, 0), place, "offset points", va="center", fontsize=11)
 
 
 def upright(points: Any) -> tuple[Any, Any]:

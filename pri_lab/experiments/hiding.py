@@ -96,16 +96,18 @@ class Hiding:
         if cover is None:
             return None
         size = self._setup.plan.kinds[cover].radius
-        prey = self._show(side, self._touch + 2 * size)
+        prey = self._show(side, self._arena.step + self._touch + 2 * size)
         if prey is None:
             return None
         self._arena.ring(cover, prey, self._size + size)
+        self._arena.glance()
         return self._arena.hunt(NEAR_LIMIT + self._slowness)
 
     def _masked(self, side: int) -> Scene | None:
         if self._setup.cover is None or (prey := self._show(side)) is None:
             return None
         self._mask(prey)
+        self._arena.glance()  # or its first choice would be made with the prey still in view
         return self._arena.hunt(NEAR_LIMIT + self._slowness)
 
     def _mask(self, prey: complex) -> None:

@@ -111,6 +111,6 @@ def _draw(rows: Sequence[Row], changes: Sequence[str]) -> Figure:
         axes.axvline(rows[0].arm.cycles, color=INK, linewidth=1.2)
         draw_level(axes, REGAINED * rows[0].figures["valence_before"], f"{REGAINED:.0%}")
         axes.set_title(f"{CHANGES[key]} at cycle {rows[0].arm.cycles:,}")
-    panels[0].set_ylabel("Valence per cycle (mean and range of the lives)")
+    panels[0].set_ylabel("Valence per cycle\n(mean and range of the lives)")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower left", ncols=4)
     return figure

@@ -141,6 +141,9 @@ class Subject:
         self.chain.step(enacted)
         return enacted
 
+    def set_coefficients(self, **values: float) -> None:
+        self.chain.decision.coefficients = {**self.chain.decision.coefficients, **values}
+
     def stop_learning(self) -> None:
         self.chain.decision.learning = False
 
