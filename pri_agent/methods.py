@@ -14,6 +14,7 @@ SHIPPED = {
     "signatures": {
         "metric": "pri_agent.signatures.metric:MetricSignatures",
         "paper": "pri_agent.paper.signatures:PaperSignatures",
+        "merged": "pri_agent.paper.signatures:MergedSignatures",
     },
     "space": {
         "metric": "pri_agent.space.metric:MetricSpace",
