@@ -1,0 +1,90 @@
+"""Mechanism M3: the three learning mechanisms, then exploitation (section 4.3, eq. 9 and 10)."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from pri_agent.body import Body
+from pri_agent.coefficients import Coefficient, defaults
+from pri_agent.decision.babbling import Babbling
+from pri_agent.messages import NO_FLOATS, NO_PRIMARY, Floats, Intended, SpaceModel, Surroundings
+from pri_agent.state import State
+
+MECHANISMS = ("testing an interaction", "testing a place", "testing a presence")
+ENACTABLE = -0.1  # a primary of lower certitude is no candidate
+AT_HAND = 2  # interactions: an instance nearer than this may be the one about to be met
+
+
+class PaperDecision:
+    """Tests the least sure signature if one is unsure enough, and otherwise exploits."""
+
+    COEFFICIENTS: ClassVar[Mapping[str, Coefficient]] = {
+        "beta": Coefficient(15, 0, 1000, "the influence of the space memory"),
+        "gamma": Coefficient(1, 0, 10, "how fast an object's influence falls with distance"),
+        "learning_threshold": Coefficient(0.8, 0, 1, "a signature less sure than this is tested"),
+    }
+
+    def __init__(self, body: Body, seed: int) -> None:
+        self.valences: Sequence[float] = body.valences
+        self.coefficients: Mapping[str, float] = defaults(self.COEFFICIENTS)
+        self.learning = True
+        self._action_of = np.array(body.action_of)  # for babbling alone
+        self._babbling = Babbling(body, seed)
+        self._around = Surroundings(0, NO_PRIMARY, False, 0, NO_FLOATS)
+        self._awaits_geometry = False
+
+    def step(self, surroundings: Surroundings, space: object) -> None:
+        self._around = surroundings
+        self._awaits_geometry = isinstance(space, SpaceModel) and not (
+            len(space.order) or space.trouble
+        )
+
+    def intend(self) -> Intended:
+        primary, reason = (self._explore() if self.learning else None) or self._exploit()
+        sequence = np.array([primary], np.int32)
+        return Intended(self._around.cycle + 1, primary, sequence, reason, self.learning)
+
+    def satisfactions(self) -> Floats:
+        """Eq. 9 and 10: each primary's valence, plus the utility of the instances it nears."""
+        certitudes, found = self._around.certitudes, self._around.affordances
+        valences, lengths = np.array(self.valences, float), np.diff(found.start)
+        distance = found.distance if len(found.distance) else lengths
+        at_hand = (distance < AT_HAND) & (certitudes[found.primary] > 0)
+        counted = (lengths > 0) & (found.primary != NO_PRIMARY) & ~at_hand
+        worth = np.exp(-self.coefficients["gamma"] * distance) * valences[found.primary]
+        first = found.steps[found.start[:-1][counted]]
+        utility = np.bincount(first, worth[counted], len(valences))
+        return valences + self.coefficients["beta"] * utility
+
+    def _explore(self) -> tuple[int, str] | None:
+        """Section 4.3.1. Each mechanism takes priority over the next."""
+        if self._awaits_geometry:
+            return self._babble(), "babbling"
+        certitudes = self._around.certitudes
+        rows = self._around.sureness.reshape(-1, len(certitudes))
+        interactions = np.vstack([np.abs(certitudes), rows[:1]]).min(0)
+        for reason, sureness in zip(MECHANISMS, [interactions, *rows[1:]], strict=False):
+            if sureness.min() < self.coefficients["learning_threshold"]:
+                return int(sureness.argmin()), reason
+        return None
+
+    def _exploit(self) -> tuple[int, str]:
+        certitudes = self._around.certitudes
+        candidate = certitudes >= min(ENACTABLE, certitudes.max())
+        return int(np.where(candidate, self.satisfactions(), -np.inf).argmax()), "exploiting"
+
+    def _babble(self) -> int:
+        """The metric space finds its geometry only if the agent sometimes spins."""
+        around = self._around
+        action, other, _ = self._babbling.draw(around.cycle)
+        if not around.sighted and self._action_of[around.primary] == action:
+            action = other
+        own = np.flatnonzero(self._action_of == action)
+        return int(own[np.abs(around.certitudes[own]).argmin()])
+
+    def snapshot(self) -> State:
+        return {}  # it learns nothing
+
+    def restore(self, state: State) -> None:
+        pass

@@ -1,0 +1,109 @@
+"""Storing, tracking and recognising instances (sections 4.2.5 to 4.2.8, 5.3.2 and eq. 8)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pri_agent.compiled import Flags
+from pri_agent.messages import Affordances, Ints
+from pri_agent.paper.neurons import Neurons, Singles, SingleTable
+from pri_agent.paper.places import FURTHEST, LONGEST_PATH, Places
+from pri_agent.state import pack_rows
+
+EVOKED = 0.0  # the certitude of presence above which a place joins an instance's second list
+OLDEST = 20  # cycles for which an instance is kept unseen
+MOST_INSTANCES = 16
+EPSILON = 1
+
+
+class Instances(NamedTuple):
+    """A row for each. A list gives every place a certitude, which is 0 if it is not on the list."""
+
+    primary: Ints  # the interaction that it affords
+    age: Ints  # cycles since it was last detected
+    reliable: SingleTable  # the first list: places that held it when it was detected
+    evoked: SingleTable  # the second: also those that signatures of presence have evoked since
+
+    def only(self, which: Flags | slice) -> "Instances":
+        return Instances(*(column[which] for column in self))  # type: ignore[arg-type]
+
+    @property
+    def lists(self) -> SingleTable:
+        """The list that decisions use: the first, until it is empty."""
+        return np.where(self.reliable.any(axis=1, keepdims=True), self.reliable, self.evoked)
+
+
+def just_detected(primary: list[int], lists: list[Singles], places: Places) -> Instances:
+    """Section 4.2.5, for instances in order of pertinence: keep those with a place of their own."""
+    table = np.array(lists, np.float32).reshape(len(primary), places.count)
+    found = Instances(np.array(primary, np.int32), np.zeros(len(primary), np.int32), table, table)
+    kept, listed = np.ones(len(primary), bool), table > 0
+    for at in reversed(range(len(primary))):
+        kept[at] = False
+        kept[at] = (listed[at] > listed[kept & (found.primary == primary[at])].any(axis=0)).any()
+    return found.only(kept)
+
+
+def track(stored: Instances, places: Places, enacted: int) -> Instances:
+    """Section 4.2.6. An instance with no place left is forgotten."""
+    reliable, evoked = (places.track(each, enacted) for each in (stored.reliable, stored.evoked))
+    tracked = Instances(stored.primary, stored.age + 1, reliable, evoked)
+    return tracked.only(evoked.any(axis=1) & (tracked.age <= OLDEST))
+
+
+def recognise(stored: Instances, detected: Instances, places: Places) -> Instances:
+    """Section 4.2.8: a detected instance replaces the stored one that most of its places list."""
+    old, new = ((each.evoked[:, : places.short] > 0).astype(float) for each in (stored, detected))
+    shared = new @ old.T * (detected.primary[:, None] == stored.primary)
+    kept = np.ones(len(stored.primary), bool)
+    for row in shared:
+        if (row * kept).any():
+            kept[(row * kept).argmax()] = False
+    pairs = zip(detected, stored.only(kept), strict=True)
+    return Instances(*map(np.concatenate, pairs)).only(slice(MOST_INSTANCES))
+
+
+def evoke(stored: Instances, presence: Neurons, places: Places) -> Instances:
+    """Section 4.2.7: add the places whose signatures of presence answer to each second list."""
+    evoked = stored.evoked.copy()
+    for row in evoked:
+        certitudes = presence.certitudes(context_of_place(row, places))
+        np.maximum(row, certitudes * (certitudes > EVOKED), out=row)
+    return stored._replace(evoked=evoked)
+
+
+def context_of_place(listed: Singles, places: Places) -> Ints:
+    return np.flatnonzero(listed[: places.short]).astype(np.int32)
+
+
+def locate(listed: Singles, places: Places) -> tuple[float, list[int]]:
+    """Eq. 8: an instance's distance, and a place for each interaction that brings it closer."""
+    place = np.flatnonzero(listed)
+    distance, certitude = places.distance[place], listed[place]
+    greatest = np.zeros(FURTHEST + LONGEST_PATH + 2, np.float32)
+    np.maximum.at(greatest, distance, certitude)
+    peak = np.argmax((greatest[:-1] > 0) & (greatest[:-1] >= greatest[1:]))
+    near = np.abs(distance - peak) <= EPSILON
+    estimate = float(distance[near] @ certitude[near] / certitude[near].sum())
+    ways = place[distance <= peak]
+    return estimate, ways[np.unique(places.first[ways], return_index=True)[1]].tolist()
+
+
+def affordances(stored: Instances, places: Places) -> Affordances:
+    """A row for each instance and each interaction that brings it closer. None has an x or a y."""
+    rows = []
+    for primary, listed in zip(stored.primary.tolist(), stored.lists, strict=True):
+        distance, ways = locate(listed, places)
+        rows += [(primary, distance, listed[way], places.sequence(way)) for way in ways]
+    if not rows:
+        return Affordances()
+    primaries, distances, certitudes, sequences = zip(*sorted(rows), strict=True)
+    nowhere = np.full(len(rows), np.nan)
+    return Affordances(
+        np.array(primaries, np.int32),
+        np.array(certitudes, float),
+        nowhere,
+        nowhere,
+        *pack_rows([np.array(each, np.int32) for each in sequences]),
+        np.array(distances),
+    )

@@ -1,0 +1,76 @@
+"""Formal neurons and the delta rule (eq. 3, 4, 12 and 13): every kind of signature is one."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pri_agent.compiled import compiled
+from pri_agent.messages import Ints
+from pri_agent.state import State
+
+Singles = NDArray[np.float32]
+SingleTable = Annotated[Singles, 2]
+
+LEAST_ERROR = 0.1  # a smaller one changes no weight
+EVERY = slice(0, None)
+
+
+def squash(activation: NDArray[Any]) -> Singles:
+    """The activation function g."""
+    return np.asarray(np.tanh(activation / 2), np.float32)
+
+
+class Neurons:
+    """Signatures over the same binary inputs. A context lists the inputs that are 1."""
+
+    def __init__(self, inputs: int, count: int, rate: float) -> None:
+        self.rate = rate
+        self.weights = np.zeros((inputs, count), np.float32)  # by input, then by signature
+        self.bias = np.zeros(count, np.float32)
+        self.succeeded = np.zeros(count, bool)  # at least once
+
+    def certitudes(self, context: Ints, which: slice = EVERY) -> Singles:
+        """Eq. 3, for a run of signatures."""
+        activation = self.bias[which].copy()
+        _add_rows(self.weights, context, which.start, activation)
+        return squash(activation)
+
+    def reinforce(self, context: Ints, which: slice, results: Singles) -> Singles:
+        """Eq. 4, where the result is 1 or -1. Gives the certitudes as they were before."""
+        certitudes = self.certitudes(context, which)
+        errors = (results - certitudes) * (results != 0)
+        wrong = np.flatnonzero(np.abs(errors) >= LEAST_ERROR).astype(np.int32)
+        changes, wrong = self.rate * errors[wrong], wrong + which.start
+        _change(self.weights, context, wrong, changes)
+        self.bias[wrong] += changes
+        self.succeeded[which] |= results > 0
+        return certitudes
+
+    def snapshot(self) -> State:
+        at = np.flatnonzero(self.weights != 0).astype(np.int32)
+        return {
+            "at": at,
+            "weights": self.weights.ravel()[at],
+            "bias": self.bias,
+            "succeeded": self.succeeded,
+        }
+
+    def restore(self, state: State) -> None:
+        self.weights.ravel()[state["at"]] = state["weights"]
+        self.bias[:], self.succeeded[:] = state["bias"], state["succeeded"]
+
+
+@compiled
+def _add_rows(weights: SingleTable, context: Ints, first: int, total: Singles) -> None:
+    for source in context:
+        row = weights[source, first:]
+        for at in range(len(total)):
+            total[at] += row[at]
+
+
+@compiled
+def _change(weights: SingleTable, context: Ints, wrong: Ints, changes: Singles) -> None:
+    for source in context:
+        for at in range(len(wrong)):
+            weights[source, wrong[at]] += changes[at]
