@@ -13,6 +13,9 @@ Singles = NDArray[np.float32]
 SingleTable = Annotated[Singles, 2]
 
 LEAST_ERROR = 0.1  # a smaller one changes no weight
+# Weights are whole multiples of this, so that a snapshot holds each exactly in two bytes.
+GRAIN = 1 / 256
+HEAVIEST = 127.0
 EVERY = slice(0, None)
 
 
@@ -41,23 +44,33 @@ class Neurons:
         certitudes = self.certitudes(context, which)
         errors = (results - certitudes) * (results != 0)
         wrong = np.flatnonzero(np.abs(errors) >= LEAST_ERROR).astype(np.int32)
-        changes, wrong = self.rate * errors[wrong], wrong + which.start
+        changes = np.rint(errors[wrong] * (self.rate / GRAIN)) * GRAIN
+        wrong += which.start
         _change(self.weights, context, wrong, changes)
         self.bias[wrong] += changes
         self.succeeded[which] |= results > 0
         return certitudes
 
     def snapshot(self) -> State:
-        at = np.flatnonzero(self.weights != 0).astype(np.int32)
+        rows = np.flatnonzero(self.weights.any(axis=1))
+        used, grains = [np.zeros(0, np.uint8)], [np.zeros(0, np.int16)]
+        for row in rows:
+            nonzero = self.weights[row] != 0
+            used.append(np.packbits(nonzero))
+            grains.append((self.weights[row].compress(nonzero) / GRAIN).astype(np.int16))
         return {
-            "at": at,
-            "weights": self.weights.ravel()[at],
+            "rows": rows,
+            "used": np.concatenate(used),
+            "grains": np.concatenate(grains),
             "bias": self.bias,
             "succeeded": self.succeeded,
         }
 
     def restore(self, state: State) -> None:
-        self.weights.ravel()[state["at"]] = state["weights"]
+        count, grains = len(self.bias), state["grains"]
+        for row, used in zip(state["rows"], state["used"].reshape(-1, -(-count // 8)), strict=True):
+            at = np.flatnonzero(np.unpackbits(used).view(bool))
+            self.weights[row, at], grains = grains[: len(at)] * GRAIN, grains[len(at) :]
         self.bias[:], self.succeeded[:] = state["bias"], state["succeeded"]
 
 
@@ -73,4 +86,5 @@ def _add_rows(weights: SingleTable, context: Ints, first: int, total: Singles) -
 def _change(weights: SingleTable, context: Ints, wrong: Ints, changes: Singles) -> None:
     for source in context:
         for at in range(len(wrong)):
-            weights[source, wrong[at]] += changes[at]
+            weight = weights[source, wrong[at]] + changes[at]
+            weights[source, wrong[at]] = min(max(weight, -HEAVIEST), HEAVIEST)

@@ -22,6 +22,7 @@ LEAST_SHARE = 1 / 3  # and above this share of its signature's greatest
 ENACTABLE = 0.8  # its primary's certitude is above this,
 STREAK = 5  # its last predictions were right,
 PREDICTABLE = 0.2  # and its certitude is not as low as coincidences would leave it
+NOVICE = 300  # a primary enacted fewer times than this may have none such yet, and is tested anyway
 
 
 class PaperSignatures:
@@ -43,7 +44,7 @@ class PaperSignatures:
         self.model = PaperSignatureModel(merged=merged)
         self._channels = body.channels
         self._streak = np.zeros(len(self.neurons.bias), np.int8)
-        self._age = 0
+        self._enacted = np.zeros(every.primaries, np.int64)  # how often
 
     def step(self, enacted: Enacted) -> Prediction:
         if enacted.learning:
@@ -66,8 +67,8 @@ class PaperSignatures:
             self.neurons.reinforce(self.context, slice(0, every.primaries), results)
             if enacted.sighted and not every.merged:
                 self._learn_visual(enacted)
-        self._age += 1
-        if self._age % PUBLISHED_EVERY == 0:
+        self._enacted[enacted.primary] += 1
+        if self._enacted.sum() % PUBLISHED_EVERY == 0:
             self.model = self.read(enacted.cycle)
 
     def _learn_visual(self, enacted: Enacted) -> None:
@@ -87,6 +88,7 @@ class PaperSignatures:
         sure = np.abs(certitudes)
         candidate = (sure > PREDICTABLE) & (self._streak >= STREAK) & self.neurons.succeeded
         least = np.where(candidate, sure, 1)[every.primaries :].reshape(every.groups, -1).min(1)
+        least = np.where(self._enacted < NOVICE, PREDICTABLE * self._enacted / NOVICE, least)
         return np.where(certitudes[: every.primaries] > ENACTABLE, least, 1).astype(float)
 
     def read(self, version: int) -> PaperSignatureModel:
@@ -112,14 +114,14 @@ class PaperSignatures:
             instead=self.alternatives.instead,
             context=self.context,
             streak=self._streak,
-            age=self._age,
+            enacted=self._enacted,
         )
 
     def restore(self, state: State) -> None:
         self.model = PaperSignatureModel(**part_of(state, "model"))
         self.neurons.restore(part_of(state, "neurons"))
         self.alternatives.instead[:], self._streak[:] = state["instead"], state["streak"]
-        self.context, self._age = np.array(state["context"]), int(state["age"])
+        self.context, self._enacted[:] = np.array(state["context"]), state["enacted"]
 
 
 class MergedSignatures(PaperSignatures):

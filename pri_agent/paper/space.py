@@ -43,6 +43,7 @@ class PaperSpace:
         get_ready()
         self.body = body
         self.learns_presence = True
+        self.remembers = True  # if not, it knows only the instances in view
         self._enacted = np.zeros(len(body.primaries), np.int64)  # how often, by primary
         self._adopt(PaperSignatureModel(), self._commonest(), 0)
 
@@ -50,7 +51,7 @@ class PaperSpace:
         enacted = prediction.enacted
         if (signatures.version, signatures.merged) != self.signatures[:2]:
             self._renew(signatures, enacted.cycle)
-        if enacted.displaced:
+        if enacted.displaced or not self.remembers:
             self._forget()
         found = self.detector.certitudes(self.interactions.context(enacted)) * self._things
         if not enacted.sighted:
@@ -70,6 +71,12 @@ class PaperSpace:
             affordances=memory.affordances(self.stored, self.places),
             sureness=self._sureness(prediction),
         )
+
+    def estimated_positions(self) -> FloatTable:
+        """Eq. 14: by stored instance and position, from -1 (surely not there) to 1."""
+        listed = self.stored.lists > 0
+        total = listed @ self.place_signatures.weights.T + listed[:, self.places.of_position]
+        return np.asarray(total / np.abs(total).max(axis=1, keepdims=True, initial=1e-9), float)
 
     def find_positions(self, moves: Path) -> Positions:
         return self.backmover.positions(moves)
