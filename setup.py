@@ -32,6 +32,7 @@ setup(
     install_requires=(ROOT / "requirements.txt").read_text().splitlines(),
     extras_require={
         "ros": [f"{wheel}; {WHEELS_MARKER}" for wheel in RUNTIME_WHEELS],
+        "reinforcement": ["stable-baselines3>=2.9", "torch>=2.8"],
         "dev": [
             "build",
             "colcon-core",
