@@ -16,7 +16,7 @@ Rows = sparse.csr_matrix  # a signature in each row, a column for each interacti
 
 LONGEST = 7  # interactions in a position
 LEAST_SHARE = 1 / 3  # of a predecessor's greatest weight, for another to be relevant
-MOST_UNDEFINED = 0.5  # share of a predecessor's weight that may lack signatures
+MOST_UNDEFINED = 0.1  # share of a predecessor's weight that may lack signatures
 REDUNDANT = 0.8  # share of a predecessor's weights that a shorter position also has
 MOST_PER_LENGTH = 300
 
@@ -36,7 +36,10 @@ class BackMover:
         self._interactions, self._model = interactions, model
         shape = interactions.count, interactions.count
         self.signatures = Rows((model.weight, (model.interaction, model.source)), shape)
-        self._defined = self.signatures.getnnz(axis=1) > 0
+        greatest = _greatest(self.signatures)
+        self._defined = greatest > 0
+        # Unscaled, the signatures of a common colour would drown those of a rare one.
+        self._scaled = Rows(sparse.diags(1 / np.where(self._defined, greatest, 1)) @ self.signatures)
 
     def predecessor(self, primary: int, sequence: Sequence[int]) -> Floats:
         """A signature back-moved through a sequence: its weights by group and feature."""
@@ -50,7 +53,7 @@ class BackMover:
         """Eq. 6: sum the signatures of the move's visual interactions, weighted by each row."""
         group = self._interactions.group(move)
         own = rows[:, group]
-        moved = own @ self.signatures[group]
+        moved = own @ self._scaled[group]
         undefined, whole = abs(own) @ ~self._defined[group], abs(own) @ np.ones(own.shape[1])
         greatest = _greatest(moved)
         exploitable = (undefined <= MOST_UNDEFINED * whole) & (greatest > 0)

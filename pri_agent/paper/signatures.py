@@ -16,8 +16,9 @@ from pri_agent.state import State, gather, part_of
 RATE = 0.5
 MOST_INTERACTIONS = 17_000  # with a signature each, their weights take 1.2 GB
 PUBLISHED_EVERY = 2500  # cycles of learning
-LEAST_WEIGHT = 2.0  # a relevant weight is above this,
+LEAST_WEIGHT = 5.0  # a relevant weight is above this,
 LEAST_SHARE = 1 / 3  # and above this share of its signature's greatest
+WIDEST, FEW = 0.01, 8
 # A visual interaction is worth testing only if:
 ENACTABLE = 0.8  # its primary's certitude is above this,
 STREAK = 5  # its last predictions were right,
@@ -95,8 +96,13 @@ class PaperSignatures:
         """The relevant weights as they now are (section 5.2)."""
         count, neurons = self.interactions.primaries, self.neurons
         visual = neurons.weights[count:]
-        least = np.maximum(LEAST_SHARE * np.maximum(visual.max(0), -visual.min(0)), LEAST_WEIGHT)
-        source, interaction = np.nonzero((visual > least) | (visual < -least))
+        greatest = np.maximum(visual.max(axis=0), -visual.min(axis=0))
+        least = LEAST_SHARE * greatest
+        relevant = (visual > least) | (visual < -least)
+        # What cannot be seen coming has weights by coincidence, and they are spread everywhere.
+        defined = relevant.sum(axis=0) <= max(WIDEST * len(visual), FEW * self.interactions.groups)
+        defined[:count] = True
+        source, interaction = np.nonzero(relevant & (defined & (greatest > LEAST_WEIGHT)))
         return PaperSignatureModel(
             version,
             self.interactions.merged,
