@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from pri_agent.body import Body, Primary
+from pri_agent.body import Body, Need, Primary
 from pri_agent.errors import InputError
 
 if TYPE_CHECKING:
     from pri_agent.agent import Agent
 
-__all__ = ["Agent", "Body", "InputError", "Primary"]
+__all__ = ["Agent", "Body", "InputError", "Need", "Primary"]
 
 
 def __getattr__(name: str) -> object:

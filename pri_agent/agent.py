@@ -1,9 +1,9 @@
 """The learner, for use in a world of your own. docs/python.md shows how."""
 
+import logging
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import closing
-from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, Self
 
@@ -12,31 +12,58 @@ from numpy.typing import ArrayLike, NDArray
 
 from pri_agent.body import Body
 from pri_agent.errors import InputError
-from pri_agent.life import Life, LifePath, new_header
-from pri_agent.life_format import Header, Scribe, enacted_from_row
+from pri_agent.learners import new_header
+from pri_agent.life import Life, LifePath
+from pri_agent.life_format import Header, Scribe, events_of
 from pri_agent.life_spool import Spool
 from pri_agent.life_writer import LifeWriter
 from pri_agent.messages import NO_INTS, NO_PRIMARY, Enacted, Ints, awakening
+from pri_agent.methods import StageName, request
+from pri_agent.motives import Motives
 from pri_agent.snapshots import Snapshot, revive, snapshot_due, take_snapshot
-from pri_agent.stages import DEFAULT_METHOD, Chain
+from pri_agent.stages import Chain, trouble_of
+
+logger = logging.getLogger("pri_agent")
 
 
 class Agent:
     """Intends interactions, is told what came of them, and learns from that alone."""
 
-    def __init__(self, body: Body, seed: int = 0, method: str = DEFAULT_METHOD) -> None:
-        header = new_header(body, method, seed)
-        self._wake(header, Chain(body, header.seed, header.method), None)
+    def __init__(
+        self,
+        body: Body,
+        seed: int = 0,
+        method: str | None = None,
+        *,
+        signatures: StageName = None,
+        space: StageName = None,
+        decision: StageName = None,
+    ) -> None:
+        header = new_header(body, request(method, signatures, space, decision), seed)
+        self._wake(header, Chain(body, header.seed, header.method, header.motives), None)
 
     @classmethod
-    def load(cls, path: LifePath) -> Self:
-        """The agent that lived this life, its surroundings forgotten. The file is only read."""
+    def load(
+        cls,
+        path: LifePath,
+        method: str | None = None,
+        *,
+        signatures: StageName = None,
+        space: StageName = None,
+        decision: StageName = None,
+    ) -> Self:
+        """The agent that lived this life, its surroundings forgotten. The file is only read.
+
+        Stages of your own must be named again, since no code is run on a file's word.
+        """
         life = Life(path)
-        life.check_method()
+        header = life.continued(
+            life.header.body, request(method, signatures, space, decision), None
+        )
         life.hold()
-        chain, _ = life.revive(life.header)
+        chain, _ = life.revive(header)
         agent = cls.__new__(cls)
-        agent._wake(life.header, chain, life)
+        agent._wake(header, chain, life)
         return agent
 
     def _wake(self, header: Header, chain: Chain, past: Life | None) -> None:
@@ -44,11 +71,17 @@ class Agent:
         self._chain: Chain | None = chain  # None while a step is under way, or was cut short
         self._snapshot: Snapshot | None = take_snapshot(chain, past.cycles) if past else None
         self._intended, self._displaced = NO_PRIMARY, True
-        self._mutex = threading.RLock()
+        self._mutex, self._warned = threading.RLock(), False
+        self._warn_of_trouble()
 
     @property
     def body(self) -> Body:
-        return self._scribe.header.body
+        return self._scribe.motives.body
+
+    @property
+    def method(self) -> str:
+        """The stages that it learns with, as in `metric,decision=paper`."""
+        return self._scribe.method
 
     @property
     def cycles(self) -> int:
@@ -58,28 +91,48 @@ class Agent:
     @property
     def learning(self) -> bool:
         """While this is False the agent neither learns nor explores, but remembers and decides."""
-        return self._scribe.header.learning
+        return self._scribe.learning
 
     @learning.setter
     def learning(self, learning: bool) -> None:
         if learning not in (True, False):
             raise InputError(f"learning must be True or False, not {learning!r}")
         with self._mutex:
-            self._scribe.header = replace(self._scribe.header, learning=bool(learning))
+            self._scribe.learning = bool(learning)
             self._stages().decision.learning = bool(learning)
 
     @property
     def valences(self) -> Mapping[str, float]:
         """How much the agent likes each primary. Assign some or all: nothing is relearned."""
-        return MappingProxyType(self._scribe.header.settings["valences"])
+        return MappingProxyType(self._scribe.motives.named_valences)
 
     @valences.setter
     def valences(self, valences: Mapping[str, float]) -> None:
-        if not isinstance(valences, Mapping):
-            raise InputError(f"valences must map names to numbers, not be {valences!r}")
         with self._mutex:
-            self._scribe.set_valences(valences)
-            self._stages().decision.valences = self.body.valences
+            self._adopt(self._scribe.motives.with_valences(valences))
+
+    @property
+    def coefficients(self) -> Mapping[str, float]:
+        """Those of the decision stage. Assign some or all: nothing is relearned."""
+        with self._mutex:
+            return MappingProxyType(dict(self._stages().decision.coefficients))
+
+    @coefficients.setter
+    def coefficients(self, coefficients: Mapping[str, float]) -> None:
+        with self._mutex:
+            known = self._stages().decision.COEFFICIENTS
+            self._adopt(self._scribe.motives.with_coefficients(coefficients, known))
+
+    @property
+    def needs(self) -> Mapping[str, float]:
+        """The level of each of the body's needs, from 0 to 1."""
+        return MappingProxyType(self._scribe.motives.levels)
+
+    @property
+    def trouble(self) -> str:
+        """Why the agent cannot learn its body's geometry; empty while all is well."""
+        with self._mutex:
+            return trouble_of(self._stages().space)
 
     def intend(self) -> str:
         """The name of the primary to try next."""
@@ -123,6 +176,7 @@ class Agent:
             self._chain = chain
             if snapshot_due(cycle.cycle):
                 self._snapshot = take_snapshot(chain, cycle.cycle)
+            self._warn_of_trouble()
 
     def certitude(self, name: str) -> float:
         """Whether this primary would succeed now, from -1 (surely not) to 1 (surely)."""
@@ -154,11 +208,20 @@ class Agent:
         """The stages, rebuilt from the record if Ctrl-C left them halfway through a cycle."""
         if self._chain is None:
             self._displaced = True
-            self._chain, _ = revive(self._scribe.header, self._snapshot, self._cycles_after)
+            self._chain, _ = revive(self._scribe.header, self._snapshot, self._history, self.cycles)
         return self._chain
 
-    def _cycles_after(self, age: int) -> Iterator[Enacted]:
-        return (enacted_from_row(row, self.body) for row in self._record.rows(age))
+    def _history(self, after: int) -> Iterator[Enacted | Motives]:
+        for row in self._record.rows(after):
+            yield from events_of(row, self.body)
+
+    def _adopt(self, motives: Motives) -> None:
+        self._scribe.motives = self._stages().motives = motives
+
+    def _warn_of_trouble(self) -> None:
+        if not self._warned and (trouble := self.trouble):
+            self._warned = True
+            logger.warning("Trouble at cycle %s: %s", f"{self.cycles:,}", trouble)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_mutex": None}

@@ -7,12 +7,13 @@ import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from numbers import Integral
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pri_agent.body import Body
 from pri_agent.errors import InputError
+from pri_agent.learners import Coefficients, check_request, continued_header, new_header, try_out
 from pri_agent.life_format import (
     APPLICATION_ID,
     CHECKSUM,
@@ -23,15 +24,15 @@ from pri_agent.life_format import (
     Mark,
     Row,
     checksum,
-    enacted_from_row,
+    events_of,
 )
 from pri_agent.life_lock import WriterLock
 from pri_agent.messages import Enacted
+from pri_agent.motives import Motives
 from pri_agent.snapshots import Snapshot, learner_key, revive
-from pri_agent.stages import DEFAULT_METHOD, Chain, find_method
+from pri_agent.stages import Chain
 
 LifePath = str | os.PathLike[str]
-MAX_SEED = 2**63 - 1
 ROWS_AT_ONCE = 1_000
 SQLITE_MAGIC = b"SQLite format 3\0"
 WAL_FLAG = slice(18, 19)  # the byte of SQLite's header that is 2 while a log is in use
@@ -102,10 +103,14 @@ class Life:
 
     def enacted(self, after: int = 0, body: Body | None = None) -> Iterator[Enacted]:
         """The cycles after this one, their primaries numbered as in `body` or the life's own."""
+        return (event for event in self.history(after, body) if isinstance(event, Enacted))
+
+    def history(self, after: int = 0, body: Body | None = None) -> Iterator[Enacted | Motives]:
+        """The same, with the motives before each cycle at which a run began or they were set."""
         for row in self.rows(after):
             try:
-                yield enacted_from_row(row, body or self.header.body)
-            except ValueError as error:
+                yield from events_of(row, body or self.header.body)
+            except (LookupError, TypeError, ValueError) as error:
                 raise InputError(f"{self.path}: cycle {row[0]:,} is damaged: {error}") from None
 
     def settings(self) -> list[tuple[int, dict[str, Any]]]:
@@ -131,16 +136,19 @@ class Life:
             return None
         return Snapshot(found[0][0], {stage: data for _, stage, data in found})
 
-    def check_method(self) -> None:
-        """Raise unless this release has the method that lived the life."""
+    def continued(
+        self, body: Body, method: str | None, seed: int | None, coefficients: Coefficients = None
+    ) -> Header:
+        """The header with which to go on. Raises if the life and the request disagree."""
         try:
-            find_method(self.header.method)
+            return continued_header(self.header, body, method, seed, coefficients)
         except InputError as error:
             raise InputError(f"{self.path}: {error}") from None
 
     def revive(self, header: Header) -> tuple[Chain, int]:
         """The stages that this header describes, at the life's end, and the cycles relived."""
-        return revive(header, self.snapshot(header), lambda age: self.enacted(age, header.body))
+        history = partial(self.history, body=header.body)
+        return revive(header, self.snapshot(header), history, self.cycles)
 
     def hold(self) -> None:
         """Stay readable even if the file is moved or deleted."""
@@ -204,21 +212,12 @@ def _connect(file: Path, access: str) -> sqlite3.Connection:
     return sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)
 
 
-def new_header(body: Body, method: str | None, seed: int | None) -> Header:
-    if not isinstance(body, Body):
-        raise InputError(f"the body must be a Body, not {type(body).__name__}")
-    if seed is not None and not (isinstance(seed, Integral) and 0 <= int(seed) <= MAX_SEED):
-        raise InputError(f"a seed must be a whole number from 0 to 2**63 - 1, not {seed!r}")
-    method = DEFAULT_METHOD if method is None else method
-    find_method(method)
-    return Header(body, method, int(seed or 0))
-
-
 def open_to_continue(
-    path: LifePath, body: Body, method: str | None, seed: int | None
+    path: LifePath, body: Body, method: str | None, seed: int | None, coefficients: Coefficients
 ) -> tuple[Header, Life | None]:
     """The header to go on with, and the life so far if there is one. Nothing is written."""
-    header, file = new_header(body, method, seed), locate(path)
+    check_request(body, method, seed)
+    file = locate(path)
     with faults_named(path):
         if not file.parent.is_dir():
             raise InputError(f"{path}: there is no folder {file.parent}")
@@ -230,47 +229,23 @@ def open_to_continue(
             if each.exists() and not os.access(each, os.W_OK):
                 raise InputError(f"{path}: the {what} is read-only")
     if life is None:
-        return header, None
-    lived = life.header
-    if difference := _difference(lived.body, body):
-        raise InputError(f"{path}: the life of another body: {difference}")
-    for what, given, own in (("method", method, lived.method), ("seed", seed, lived.seed)):
-        if given is not None and given != own:
-            raise InputError(f"{path}: this life has the {what} {own}, not {given}")
-    life.check_method()
-    return replace(lived, body=body, learning=True), life
+        return new_header(body, method, seed, coefficients), None
+    return replace(life.continued(body, method, seed, coefficients), learning=True), life
 
 
 def check_life(
-    path: LifePath | None, body: Body, method: str | None = None, seed: int | None = None
+    path: LifePath | None,
+    body: Body,
+    method: str | None = None,
+    seed: int | None = None,
+    coefficients: Coefficients = None,
 ) -> Life | None:
-    """Raise what a Recorder would, touching nothing. Gives the life, if it has begun."""
+    """Raise what a run would, touching nothing. Gives the life, if it has begun."""
     if path is None:
-        new_header(body, method, seed)
-        return None
-    _, life = open_to_continue(path, body, method, seed)
-    with faults_named(path):
-        WriterLock(locate(path)).check_free()
+        header, life = new_header(body, method, seed, coefficients), None
+    else:
+        header, life = open_to_continue(path, body, method, seed, coefficients)
+        with faults_named(path):
+            WriterLock(locate(path)).check_free()
+    try_out(header)
     return life
-
-
-def _difference(lived: Body, given: Body) -> str:
-    """What makes these two bodies differ. Valences and the order of primaries do not."""
-    was, now = ({each.name: each.action for each in body.primaries} for body in (lived, given))
-    differences = [
-        f"it has {old} {what}, not {new}"
-        for what, old, new in (
-            ("cells", lived.cells, given.cells),
-            ("channels", lived.channels, given.channels),
-        )
-        if old != new
-    ]
-    for verb, names, others in (("has", was, now), ("lacks", now, was)):
-        if extra := [repr(name) for name in names if name not in others]:
-            differences.append(f"it {verb} {', '.join(extra)}")
-    differences += [
-        f"its {name!r} has the action {action!r}, not {now[name]!r}"
-        for name, action in was.items()
-        if now.get(name, action) != action
-    ]
-    return "; ".join(differences)

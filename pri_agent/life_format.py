@@ -2,15 +2,16 @@
 
 import json
 import zlib
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, Final, NamedTuple
 
 import numpy as np
 
-from pri_agent.body import Body, Primary
+from pri_agent.body import Body
 from pri_agent.errors import InputError
 from pri_agent.messages import NO_INTS, NO_PRIMARY, Enacted, Ints
+from pri_agent.motives import Motives
 
 APPLICATION_ID = int.from_bytes(b"PRIL", "big")
 FORMAT_VERSION = 1
@@ -47,6 +48,7 @@ Row = tuple[int, str | None, str, int, int, bytes | None, bytes | None, str | No
 CYCLE: Final = 0
 SEEN: Final = 5
 UNKNOWN: Final = 6
+SETTINGS: Final = 7
 CHECKSUM: Final = 8
 
 
@@ -61,15 +63,14 @@ class Mark(NamedTuple):
 class Header:
     """The `life` table: who lives, and with what settings at present."""
 
-    body: Body
+    motives: Motives
     method: str
     seed: int
     learning: bool = True
 
     @property
-    def settings(self) -> dict[str, Any]:
-        body = self.body
-        return {"order": body.names, "valences": dict(zip(body.names, body.valences, strict=True))}
+    def body(self) -> Body:
+        return self.motives.body
 
     def to_table(self) -> dict[str, str]:
         actions = {primary.name: primary.action for primary in self.body.primaries}
@@ -78,7 +79,7 @@ class Header:
             "body": {"actions": actions, "cells": self.body.cells, "channels": self.body.channels},
             "method": self.method,
             "seed": self.seed,
-            "settings": self.settings,
+            "settings": self.motives.to_settings(),
             "learning": self.learning,
         }
         return {key: json.dumps(value, sort_keys=True) for key, value in values.items()}
@@ -87,12 +88,9 @@ class Header:
     def from_table(cls, table: Mapping[str, str]) -> "Header":
         values = {key: json.loads(value) for key, value in table.items()}
         body, settings = values["body"], values["settings"]
-        primaries = [
-            Primary(name, body["actions"][name], settings["valences"][name])
-            for name in settings["order"]
-        ]
+        actions = {name: body["actions"][name] for name in settings["order"]}
         return cls(
-            Body(primaries, body["cells"], body["channels"]),
+            Motives.from_settings(settings, actions, body["cells"], body["channels"]),
             str(values["method"]),
             int(values["seed"]),
             bool(values["learning"]),
@@ -103,23 +101,19 @@ class Scribe:
     """Turns one sitting's cycles into rows. Its first row states the settings, as do changes."""
 
     def __init__(self, header: Header) -> None:
-        self.header = header
-        self._stated: Body | None = None
+        self.method, self.seed, self.learning = header.method, header.seed, header.learning
+        self.motives = header.motives  # assign to change them from the next cycle on
+        self._expected: Motives | None = None  # what a reader of the rows would take them to be
 
-    def set_valences(self, valences: Mapping[str, float]) -> None:
-        """Change some valences from the next cycle on."""
-        body = self.header.body
-        primaries = list(body.primaries)
-        for name, valence in valences.items():
-            index = body.index(name)
-            primaries[index] = replace(primaries[index], valence=valence)
-        if tuple(primaries) != body.primaries:
-            self.header = replace(self.header, body=replace(body, primaries=primaries))
+    @property
+    def header(self) -> Header:
+        return Header(self.motives, self.method, self.seed, self.learning)
 
     def row(self, enacted: Enacted, previous_checksum: int) -> Row:
-        body, settings = self.header.body, None
-        if body is not self._stated:
-            settings, self._stated = json.dumps(self.header.settings, sort_keys=True), body
+        motives, body, settings = self.motives, self.motives.body, None
+        if motives is not self._expected and motives != self._expected:
+            settings = json.dumps(motives.to_settings(), sort_keys=True)
+        self.motives = self._expected = motives.after(enacted.primary)
         fields = (
             int(enacted.cycle),
             None if enacted.intended == NO_PRIMARY else body.names[enacted.intended],
@@ -153,6 +147,14 @@ def enacted_from_row(row: Row, body: Body) -> Enacted:
         bool(learning),
         bool(displaced),
     )
+
+
+def events_of(row: Row, body: Body) -> Iterator[Enacted | Motives]:
+    """The motives that a row states, if any, and then its cycle."""
+    if (settings := row[SETTINGS]) is not None:
+        actions = {primary.name: primary.action for primary in body.primaries}
+        yield Motives.from_settings(json.loads(settings), actions, body.cells, body.channels)
+    yield enacted_from_row(row, body)
 
 
 def _blob(indices: Ints) -> bytes:

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from pri_agent.body import Body
 from pri_agent.errors import InputError
+from pri_agent.learners import Coefficients
 from pri_agent.life import LifePath, faults_named, locate, log_of, open_to_continue
 from pri_agent.life_format import COLUMNS, SCHEMA, Header, Row
 from pri_agent.life_lock import WriterLock
+from pri_agent.methods import own_stages
 from pri_agent.snapshots import Snapshot, learner_key
 
 # A log lets readers in while we write. It is folded in after each commit, so that the life's own
@@ -31,15 +33,22 @@ ON CONFLICT (cycle) DO UPDATE SET checksum = NULL WHERE checksum != excluded.che
 class LifeWriter:
     """The one writer of a life. The life is not touched before the first write."""
 
-    def __init__(self, path: LifePath, body: Body, method: str | None, seed: int | None) -> None:
+    def __init__(
+        self,
+        path: LifePath,
+        body: Body,
+        method: str | None,
+        seed: int | None,
+        coefficients: Coefficients = None,
+    ) -> None:
         self._path, self._file = path, locate(path)
         self._database: sqlite3.Connection | None = None
-        open_to_continue(path, body, method, seed)  # put no lock beside a wrong file
+        open_to_continue(path, body, method, seed, coefficients)  # put no lock beside a wrong file
         self._lock = WriterLock(self._file)
         try:
             with faults_named(path):
                 self._lock.acquire()
-            self.header, self.life = open_to_continue(path, body, method, seed)
+            self.header, self.life = open_to_continue(path, body, method, seed, coefficients)
         except BaseException:
             self._lock.release()
             raise
@@ -109,7 +118,7 @@ def _store(
     with database:
         database.executemany("REPLACE INTO life VALUES (?, ?)", header.to_table().items())
         database.executemany(APPEND, rows)
-        if snapshot:
+        if snapshot and not own_stages(header.method):
             key = learner_key(header)
             database.execute("DELETE FROM snapshots")
             database.executemany(

@@ -6,15 +6,17 @@ import inspect
 import os
 import sys
 import traceback
+from collections.abc import Mapping
 from functools import reduce
 from itertools import pairwise
 from typing import Any
 
+from pri_agent.coefficients import Coefficient
 from pri_agent.errors import InputError
 from pri_agent.methods import ROLES, SHIPPED, stages_of
 
 # What is called on a stage of each role, and with what.
-CALLS = {
+CALLS: dict[str, dict[str, tuple[str, ...]]] = {
     "signatures": {"step": ("enacted",)},
     "space": {"step": ("prediction", "signatures")},
     "decision": {"step": ("surroundings", "space"), "intend": ()},
@@ -47,6 +49,11 @@ def stage_classes(method: str) -> list[Any]:
                 f"but the {before} stage {names[before]} gives {_model(gives, needs)}"
             )
     return list(classes.values())
+
+
+def known_coefficients(method: str) -> Mapping[str, Coefficient]:
+    """Those of a method's decision stage."""
+    return getattr(stage_class(method, "decision"), "COEFFICIENTS", {})
 
 
 def one_line(error: BaseException) -> str:
@@ -109,3 +116,8 @@ def _check_shape(stage: Any, role: str) -> None:
         fields = getattr(model, "_fields", ()) if isinstance(model, type) else ()
         if model is not None and fields[:1] != ("version",):
             raise InputError(f"its {name} must be a NamedTuple class that begins with `version`")
+    known = getattr(stage, "COEFFICIENTS", {})
+    if not isinstance(known, Mapping) or not all(
+        isinstance(each, Coefficient) and str(name).islower() for name, each in known.items()
+    ):
+        raise InputError("its COEFFICIENTS must map lower-case names to Coefficient objects")

@@ -95,8 +95,9 @@ def own_stages(method: str) -> Mapping[str, str]:
 
 def _stage_name(role: str, stage: str | type) -> str:
     text = f"{stage.__module__}:{stage.__qualname__}" if isinstance(stage, type) else str(stage)
-    if text.strip().lower() in SHIPPED[role]:
-        return text.strip().lower()
+    for shipped, place in SHIPPED[role].items():
+        if text.strip().lower() == shipped or text == place:
+            return shipped
     module, _, name = text.strip().partition(":")
     module = module.removeprefix("./").removesuffix(".py")  # as a shell completes it
     if not all(word.isidentifier() for word in f"{module}.{name}".split(".")):

@@ -4,12 +4,12 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Self
 
 from pri_agent.body import Body
 from pri_agent.errors import InputError
-from pri_agent.life import LifePath, new_header
+from pri_agent.learners import Coefficients, new_header
+from pri_agent.life import LifePath
 from pri_agent.life_format import CHECKSUM, Mark, Row, Scribe
 from pri_agent.life_writer import LifeWriter
 from pri_agent.messages import NO_PRIMARY, Enacted
@@ -25,18 +25,27 @@ LULL_CHECK_S = 0.05
 class Recorder:
     """Opens or creates a life as its one writer. With no path it only counts.
 
-    Primaries are numbered as in `body`, and its valences hold from here on.
+    Primaries are numbered as in `body`, and its valences and needs hold from here on, as do
+    `coefficients`.
     """
 
     def __init__(
-        self, path: LifePath | None, body: Body, method: str | None = None, seed: int | None = None
+        self,
+        path: LifePath | None,
+        body: Body,
+        method: str | None = None,
+        seed: int | None = None,
+        coefficients: Coefficients = None,
     ) -> None:
-        self._writer = None if path is None else LifeWriter(path, body, method, seed)
+        self._writer = None if path is None else LifeWriter(path, body, method, seed, coefficients)
         self._life = self._writer.life if self._writer else None
-        header = self._writer.header if self._writer else new_header(body, method, seed)
+        header = (
+            self._writer.header if self._writer else new_header(body, method, seed, coefficients)
+        )
         self.method, self.seed = header.method, header.seed
+        self.first_motives = header.motives
         self.cycles, self._checksum = self._life.end if self._life else Mark()
-        self._scribe, self._learning = Scribe(header), True
+        self._scribe = Scribe(header)
         self._rows: list[Row] = []
         self._oldest = 0.0  # when the first of those rows came
         self._gathering: dict[int, dict[str, bytes]] = {}
@@ -59,7 +68,7 @@ class Recorder:
         """The stages as the life left them when it was opened, awake in an unknown place."""
         header, life = self._scribe.header, self._life
         if life is None:
-            return Chain(header.body, self.seed, self.method)
+            return Chain(header.body, self.seed, self.method, header.motives)
         chain, relived = life.revive(header)
         if relived > SNAPSHOT_CYCLES:
             with self._mutex:
@@ -82,7 +91,7 @@ class Recorder:
                     self._oldest = now
                 row = self._scribe.row(enacted, self._checksum)
                 self._rows.append(row)
-                self._checksum, self._learning = row[CHECKSUM], bool(enacted.learning)
+                self._checksum, self._scribe.learning = row[CHECKSUM], bool(enacted.learning)
             self.cycles += 1
             if self._rows and now - self._oldest > COMMIT_AFTER_S:
                 self.commit()
@@ -90,7 +99,12 @@ class Recorder:
     def record_valences(self, valences: Mapping[str, float]) -> None:
         """Note that these valences, by primary, hold from the next cycle on."""
         with self._mutex:
-            self._scribe.set_valences(valences)
+            self._scribe.motives = self._scribe.motives.with_valences(valences)
+
+    def record_coefficients(self, coefficients: Mapping[str, float]) -> None:
+        """The same for coefficients of the decision stage."""
+        with self._mutex:
+            self._scribe.motives = self._scribe.motives.with_coefficients(coefficients)
 
     def record_snapshot(self, cycle: int, stage_name: str, data: bytes) -> None:
         """Add one stage's packed state. It is stored once that cycle and all its stages are in."""
@@ -110,8 +124,7 @@ class Recorder:
             if snapshot and snapshot.cycle > self.cycles:
                 snapshot = None
             if self._writer and (self._rows or snapshot):
-                header = replace(self._scribe.header, learning=self._learning)
-                self._writer.write(header, self._rows, snapshot)
+                self._writer.write(self._scribe.header, self._rows, snapshot)
                 self._rows = []
                 if snapshot:
                     self._snapshot = None

@@ -1,21 +1,23 @@
 """Snapshots of what the stages have learned: a cache that saves reliving a whole life."""
 
-import io
 import json
-import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
-
-import numpy as np
 
 from pri_agent import stages
 from pri_agent.life_format import Header
 from pri_agent.messages import Enacted, awakening
+from pri_agent.methods import own_stages
+from pri_agent.motives import Motives
+from pri_agent.packing import pack as pack
+from pri_agent.packing import unpack as unpack
 from pri_agent.stages import Chain
-from pri_agent.state import State
 
 SNAPSHOT_CYCLES = 5_000
+
+History = Callable[[int], Iterable[Enacted | Motives]]  # all that came after a cycle
 
 
 class Snapshot(NamedTuple):
@@ -29,21 +31,6 @@ def snapshot_due(cycle: int) -> bool:
     return cycle > 0 and cycle % SNAPSHOT_CYCLES == 0
 
 
-def pack(state: State) -> bytes:
-    """A state as an .npz archive. The same state gives the same bytes."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, array in state.items():
-            with archive.open(f"{name}.npy", "w") as member:
-                np.save(member, array, allow_pickle=False)
-    return buffer.getvalue()
-
-
-def unpack(data: bytes) -> State:
-    with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
-        return dict(arrays)
-
-
 def take_snapshot(chain: Chain, cycle: int) -> Snapshot:
     return Snapshot(cycle, {name: pack(stage.snapshot()) for name, stage in chain.stages.items()})
 
@@ -53,23 +40,35 @@ def learner_key(header: Header) -> str:
     return json.dumps([stages.LEARNER_REVISION, header.method, header.seed, header.body.names])
 
 
-def revive(
-    header: Header, snapshot: Snapshot | None, cycles_after: Callable[[int], Iterable[Enacted]]
-) -> tuple[Chain, int]:
-    """The stages at the end of a record, awake in an unknown place, and the cycles relived."""
-    chain, age = Chain(header.body, header.seed, header.method), 0
-    if snapshot:
+def relive(header: Header, snapshot: Snapshot | None, history: History) -> tuple[Chain, int]:
+    """The stages at the end of a record, and the cycles that had to be relived."""
+    newborn = partial(Chain, header.body, header.seed, header.method, header.motives)
+    chain, start = newborn(), 0
+    if snapshot and not own_stages(header.method):
         # A cache may be damaged in any way at all: the record is then relived from its start.
         with suppress(Exception):
-            restored = Chain(header.body, header.seed, header.method)
+            restored = newborn()
             for name, stage in restored.stages.items():
                 stage.restore(unpack(snapshot.stages[name]))
-            chain, age = restored, snapshot.cycle
-    start = age
-    for enacted in cycles_after(start):
-        chain.step(enacted)
-        age = enacted.cycle
-    chain.decision.valences = header.body.valences
-    chain.decision.learning = header.learning
-    chain.step(awakening(age))
-    return chain, age - start
+            chain, start = restored, snapshot.cycle
+    relived = 0
+    for event in history(start):
+        # A decision stage may learn from its valences, so it is given those of the time.
+        if isinstance(event, Motives):
+            chain.motives = event
+        else:
+            chain.decision.learning = event.learning
+            chain.step(event)
+            relived += 1
+    chain.motives, chain.decision.learning = header.motives, header.learning
+    return chain, relived
+
+
+def revive(
+    header: Header, snapshot: Snapshot | None, history: History, age: int
+) -> tuple[Chain, int]:
+    """The same, awake in an unknown place, as a newborn is already."""
+    chain, relived = relive(header, snapshot, history)
+    if age:
+        chain.step(awakening(age))
+    return chain, relived

@@ -5,12 +5,13 @@ What a stage has learned depends only on its seed and on the messages that it wa
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from pri_agent.body import Body
 from pri_agent.coefficients import Coefficient
-from pri_agent.loading import stage_classes
+from pri_agent.loading import stage_class, stage_classes
 from pri_agent.messages import (
+    NO_PRIMARY,
     Enacted,
     Intended,
     Prediction,
@@ -22,6 +23,9 @@ from pri_agent.messages import (
 from pri_agent.methods import DEFAULT_METHOD as DEFAULT_METHOD
 from pri_agent.methods import METHODS as METHODS
 from pri_agent.methods import compose as compose
+from pri_agent.methods import own_stages
+from pri_agent.motives import Motives
+from pri_agent.own import WRAPPERS
 from pri_agent.state import State
 
 # Raise this when a stage's state changes shape or meaning: older snapshots are then relived.
@@ -79,15 +83,64 @@ def find_method(name: str) -> Method:
     return Method(*stage_classes(name))
 
 
-class Chain:
-    """The three stages, called one after the other."""
+def make_stage(method: str, role: str, body: Body, seed: int) -> Any:
+    """One newborn stage. Nothing is imported for the other two."""
+    stage, name = stage_class(method, role)(body, seed), own_stages(method).get(role)
+    return WRAPPERS[role](stage, f"the {role} stage {name}", body) if name else stage
 
-    def __init__(self, body: Body, seed: int, method: str = DEFAULT_METHOD) -> None:
-        makers = find_method(method)
-        self.signatures = makers.signatures(body, seed)
-        self.space = makers.space(body, seed)
-        self.decision = makers.decision(body, seed)
+
+def trouble_of(space: SpaceStage) -> str:
+    """Why the space cannot be learned, in one line; empty while all is well."""
+    return " ".join(str(getattr(space.model, "trouble", "") or "").split())
+
+
+class Steering:
+    """Steps a decision stage, and keeps its valences and coefficients as the motives have them."""
+
+    def __init__(self, decision: DecisionStage, motives: Motives) -> None:
+        self.decision = decision
+        self.adopt(motives)
+
+    def adopt(self, motives: Motives) -> None:
+        self.motives, decision = motives, self.decision
+        decision.valences = motives.valences
+        decision.coefficients = motives.coefficients(decision.COEFFICIENTS)
+
+    def step(self, surroundings: Surroundings, space: SpaceModel) -> None:
+        self.decision.step(surroundings, space)
+        if self.motives.body.needs and surroundings.primary != NO_PRIMARY:
+            self.adopt(self.motives.after(surroundings.primary))
+
+
+class Chain:
+    """The three stages, called one after the other. By default the motives are a newborn's."""
+
+    def __init__(
+        self, body: Body, seed: int, method: str = DEFAULT_METHOD, motives: Motives | None = None
+    ) -> None:
+        find_method(method)
+        self.signatures: SignatureStage = make_stage(method, "signatures", body, seed)
+        self.space: SpaceStage = make_stage(method, "space", body, seed)
+        decision = make_stage(method, "decision", body, seed)
+        motives = motives or Motives(body).suited_to(decision.COEFFICIENTS, {})
+        self._steering = Steering(decision, motives)
         self.step(awakening(0))
+
+    @property
+    def decision(self) -> DecisionStage:
+        return self._steering.decision
+
+    @decision.setter
+    def decision(self, decision: DecisionStage) -> None:
+        self._steering.decision = decision
+
+    @property
+    def motives(self) -> Motives:
+        return self._steering.motives
+
+    @motives.setter
+    def motives(self, motives: Motives) -> None:
+        self._steering.adopt(motives)
 
     @property
     def stages(self) -> dict[str, Stage]:
@@ -96,4 +149,4 @@ class Chain:
     def step(self, enacted: Enacted) -> None:
         prediction = self.signatures.step(enacted)
         self.surroundings = self.space.step(prediction, self.signatures.model)
-        self.decision.step(self.surroundings, self.space.model)
+        self._steering.step(self.surroundings, self.space.model)

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 import yaml
 
+from pri_agent.coefficients import unparse
 from pri_agent.errors import InputError
 from pri_lab.options import RunOptions
 from pri_sim.shipped import share
@@ -64,7 +65,8 @@ def shark_graph(options: RunOptions) -> Graph:
     monitor = {**run, "life": life, "out": str(options.out), "json": options.json}
     recorder: dict[str, Value] = {
         "life": life,
-        "method": options.method or "",
+        "method": options.stages or "",
+        "set": unparse(options.set or {}),
         "seed": -1 if options.seed is None else options.seed,
     }
     return Graph(
@@ -73,7 +75,7 @@ def shark_graph(options: RunOptions) -> Graph:
             NodeSpec("world", "pri_sim.nodes.world", world),
             NodeSpec("signatures", "pri_agent.nodes.signatures"),
             NodeSpec("spatial_memory", "pri_agent.nodes.spatial_memory"),
-            NodeSpec("decision", "pri_agent.nodes.decision"),
+            NodeSpec("decision", "pri_agent.nodes.decision", {"monitored": True}),
             NodeSpec("recorder", "pri_agent.nodes.recorder", recorder),
             NodeSpec("monitor", "pri_lab.nodes.monitor", monitor),
         ),

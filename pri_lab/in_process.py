@@ -1,14 +1,16 @@
 """A whole run in one process, with no ROS: the world, the learner, the recorder and the monitor."""
 
 import itertools
+import sys
 import time
-from contextlib import closing
+from contextlib import closing, redirect_stdout
 
 from threadpoolctl import threadpool_limits
 
+from pri_agent.loading import known_coefficients
 from pri_agent.recorder import Recorder
 from pri_agent.snapshots import pack, snapshot_due
-from pri_agent.stages import Chain
+from pri_agent.stages import Chain, trouble_of
 from pri_lab.monitor import Monitor
 from pri_lab.options import RunOptions
 from pri_lab.stopping import Stop
@@ -22,10 +24,22 @@ BATCH_S = 0.1  # how often the monitor is fed, and a sleeping run looks for sign
 def run_in_process(options: RunOptions, stop: Stop) -> None:
     """Live the cycles asked for, or until a signal; commit the life; then sum up."""
     body = read_body(options.body)
-    with Recorder(options.life, body.body, options.method, options.seed) as recorder:
-        seed, age = recorder.seed, recorder.cycles
+    # What a user's stage prints must not spoil the JSON.
+    printing = redirect_stdout(sys.stderr if options.json else sys.stdout)
+    asked = options.life, body.body, options.stages, options.seed, options.set
+    with printing, Recorder(*asked) as recorder:
+        seed, age, method = recorder.seed, recorder.cycles, recorder.method
         world = load_world(options.world, options.body, seed + age)
-        monitor = Monitor(options, world.plan, body, seed=seed, method=recorder.method, age=age)
+        monitor = Monitor(
+            options,
+            world.plan,
+            body,
+            seed=seed,
+            method=method,
+            age=age,
+            motives=recorder.first_motives,
+            coefficients=known_coefficients(method),
+        )
         # On matrices this small, BLAS threads only get in each other's way.
         with closing(monitor), threadpool_limits(1):
             monitor.feed([], world.things)
@@ -66,10 +80,13 @@ class Loop:
             if (now := time.monotonic()) >= feed_at:
                 if pace and not feed_at:  # the first cycle may have been a long one
                     next_at = now + 1 / pace
-                self._monitor.feed(steps, world.things)
+                self._feed(steps)
                 steps, feed_at = [], now + BATCH_S
-        if steps:
-            self._monitor.feed(steps, world.things)
+        self._feed(steps)
+
+    def _feed(self, steps: list[Step]) -> None:
+        self._monitor.note_trouble(trouble_of(self._chain.space))
+        self._monitor.feed(steps, self._world.things)
 
     def _wait(self, due: float) -> float:
         """Sleep until `due`, and give the time to count on from: a stall is not made up for."""

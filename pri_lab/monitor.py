@@ -3,11 +3,14 @@
 import json
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from pri_agent.coefficients import Coefficient
+from pri_agent.motives import Motives
+from pri_agent.nodes.topics import Change
 from pri_lab.options import RunOptions
 from pri_lab.output import picture_format, save_picture
 from pri_lab.progress import Progress, format_rate
@@ -20,9 +23,10 @@ BACKLOG_S = 0.3  # to take in the cycles that the nodes lived while the picture 
 class Monitor:
     """Follows a run, in its process or in a node.
 
-    `seed` and `method` are the life's, and `age` is its age before this run. Feed it the first
-    cycle alone, which starts the clock, then a batch about every tenth of a second, ending one
-    exactly at `options.cycles`. If the run goes on from there, `feed` sums up by itself.
+    `seed` and `method` are the life's, `age` and `motives` are as before this run, and
+    `coefficients` are those that its decision stage knows. Feed it the first cycle alone, which
+    starts the clock, then a batch about every tenth of a second, ending one exactly at
+    `options.cycles`. If the run goes on from there, `feed` sums up by itself.
     """
 
     def __init__(
@@ -34,9 +38,12 @@ class Monitor:
         seed: int,
         method: str,
         age: int,
+        motives: Motives | None = None,
+        coefficients: Mapping[str, Coefficient] = {},
     ) -> None:
         self._options, self._seed, self._method = options, seed, method
-        self._tally = Tally(world, body, age)
+        self._tally = Tally(world, body, age, motives)
+        self._coefficients, self._trouble, self._warned = coefficients, "", False
         self._progress = Progress(self._tally, options.cycles)
         self._slows_at = options.cycles if options.goes_on else None
         self._picture: Path | None = None
@@ -45,9 +52,11 @@ class Monitor:
         self._rate: float | None = None
         self._full_rate: float | None = None  # the rate before slowing down
 
-    def feed(self, steps: Sequence[Step], things: Sequence[Thing]) -> None:
+    def feed(
+        self, steps: Sequence[Step], things: Sequence[Thing], changes: Mapping[int, Change] = {}
+    ) -> None:
         """Take the next cycles (there may be none), and `World.things` as they left it."""
-        self._tally.add(steps, things)
+        self._tally.add(steps, things, changes)
         if steps:
             self._time()
             self._progress.show(self._rate)
@@ -59,6 +68,13 @@ class Monitor:
             self._slows_at = self._clock = self._rate = None
             self._clock_from = time.perf_counter() + BACKLOG_S
             self._progress = Progress(self._tally, None)
+
+    def note_trouble(self, trouble: str) -> None:
+        """Take what the space stage says now. The user is told of trouble only once."""
+        self._trouble = trouble
+        if trouble and not self._warned:
+            self._warned = True
+            self._progress.say(f"Trouble: {trouble}")
 
     def finish(self) -> None:
         """Draw the picture and print the summary. Raises InputError if it cannot be saved."""
@@ -95,12 +111,13 @@ class Monitor:
 
         world, body = Path(self._options.world).stem, Path(self._options.body).stem
         caption = f"body {body}, world {world}, method {self._method}, seed {self._seed}"
-        return save_picture(draw(self._tally, caption, picture_format(out)), out, "shark")
+        settings = _settings(self._summary())
+        return save_picture(draw(self._tally, caption, picture_format(out), settings), out, "shark")
 
     def _summary(self) -> dict[str, Any]:
         options, tally = self._options, self._tally
-        counts = tally.count(tally.recent)
-        figures = tally.figures(counts) if tally.lived else None
+        counts, motives = tally.count(tally.recent), tally.motives
+        figures = tally.latest() if tally.lived else None
         return {
             "cycles": tally.age,
             "cycles_this_run": tally.lived,
@@ -110,12 +127,17 @@ class Monitor:
             "prey_per_1000": figures and figures.prey,
             "bumps_per_1000": figures and figures.bumps,
             "enacted": dict(zip(tally.body.names, counts, strict=True)),
+            "trouble": self._trouble or None,
             "version": version("pri_agent"),
             "seed": self._seed,
             "method": self._method,
             "sim": options.sim,
             "world": options.world,
             "body": options.body,
+            "valences": motives.named_valences,
+            "coefficients": motives.coefficients(self._coefficients),
+            "needs": motives.to_settings().get("needs", []),
+            "changes": [change._asdict() for change in tally.changes],
             "life": options.life and str(options.life),
             "picture": self._picture and str(self._picture),
         }
@@ -135,11 +157,25 @@ def describe(summary: dict[str, Any]) -> str:
             f"  bumps    {summary['bumps_per_1000']:.0f} per 1,000 cycles",
             f"  enacted  {enacted}",
         ]
+    if summary["trouble"]:
+        lines.append(f"Trouble: {summary['trouble']}")
+    lines.append(
+        f"Settings: world {summary['world']}, body {summary['body']}, {_settings(summary)}"
+    )
     if summary["life"]:
         lines.append(f"Life: {summary['life']}, now {_cycles(summary['cycles'])} old")
     if summary["picture"]:
         lines.append(f"Picture: {summary['picture']}")
     return "\n".join(lines)
+
+
+def _settings(summary: dict[str, Any]) -> str:
+    """The version, and the coefficients and needs as the run left them."""
+    parts = [f"{name} {value:g}" for name, value in summary["coefficients"].items()]
+    parts += [f"{need['name']} at {need['level']:.2f}" for need in summary["needs"]]
+    if changes := summary["changes"]:
+        parts.append(f"last changed at cycle {changes[-1]['cycle']:,}")
+    return ", ".join([f"pri {summary['version']}", *parts])
 
 
 def _cycles(count: int) -> str:

@@ -6,11 +6,14 @@
 import os
 import sys
 from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
+from pri_agent import coefficients
 from pri_agent.errors import InputError
+from pri_agent.methods import ROLES, compose, request
 from pri_lab.output import DEFAULT_FOLDER, check_output
 
 SIMS = ("embedded",)
@@ -71,6 +74,10 @@ def _about(
     return {"metavar": metavar, "parse": parse, "help": help, "launch": launch}
 
 
+def _about_stage(role: str) -> dict[str, Any]:
+    return _about("NAME|MODULE:CLASS", str, f"The {role} stage, in place of the method's.")
+
+
 @dataclass(frozen=True)
 class RunOptions:
     """What the user asked of a run."""
@@ -87,6 +94,17 @@ class RunOptions:
     method: str | None = field(
         default=None,
         metadata=_about("NAME", str, "How to learn. By default the life's own, or metric."),
+    )
+    signatures: str | None = field(default=None, metadata=_about_stage("signatures"))
+    space: str | None = field(default=None, metadata=_about_stage("space"))
+    decision: str | None = field(default=None, metadata=_about_stage("decision"))
+    set: Mapping[str, float] | None = field(
+        default=None,
+        metadata=_about(
+            "NAME=VALUE,...",
+            coefficients.parse,
+            "Coefficients of the decision stage. By default the life's own, or the stage's.",
+        ),
     )
     cycles: int | None = field(
         default=None,
@@ -145,6 +163,16 @@ class RunOptions:
         return cls(**values)
 
     @property
+    def stages(self) -> str | None:
+        """The method and the stages that were named, as one text."""
+        for name in ("method", *ROLES):
+            try:
+                compose(**{name: getattr(self, name)})
+            except InputError as error:
+                raise InputError(f"--{name}: {error}") from None
+        return request(self.method, self.signatures, self.space, self.decision)
+
+    @property
     def goes_on(self) -> bool:
         """Whether the run outlasts `cycles`, which takes somebody there to watch it."""
         return self.watch and sys.stdout.isatty() and sys.stderr.isatty()
@@ -164,19 +192,14 @@ class RunOptions:
         if self.watch and self.cycles is None:
             raise InputError("--watch: needs --cycles, the number to live before slowing down")
         check_output(self.out, self.life)
+        stages = self.stages
 
         from pri_agent.life import check_life
-        from pri_agent.stages import find_method
         from pri_sim.files import load_world
 
-        if self.method is not None:
-            try:
-                find_method(self.method)
-            except InputError as error:
-                raise InputError(f"--method: {error}") from None
         world = load_world(self.world, self.body, self.seed or 0)
-        if self.life is not None:
-            check_life(self.life, world.body, self.method, self.seed)
+        with redirect_stdout(sys.stderr):  # whatever a user's stage prints
+            check_life(self.life, world.body, stages, self.seed, self.set)
 
 
 def _text(value: object) -> str:

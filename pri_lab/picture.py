@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
+from matplotlib.text import Annotation
 from matplotlib.ticker import MaxNLocator
 
 from pri_lab.tally import PATH_CYCLES, Step, Tally, Thing
@@ -49,27 +50,31 @@ LONG_RUN = 20_000  # beyond this, a linear axis would hide the learning
 LEGEND_KINDS = 8
 
 
-def draw(tally: Tally, caption: str, file_format: str) -> bytes:
+def draw(tally: Tally, caption: str, file_format: str, settings: str = "") -> bytes:
     """The picture, as the contents of a file."""
     with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         file = io.BytesIO()
-        compose(tally, caption).savefig(file, format=file_format, dpi=140)
+        compose(tally, caption, settings).savefig(file, format=file_format, dpi=140)
         return file.getvalue()
 
 
-def compose(tally: Tally, caption: str) -> Figure:
+def compose(tally: Tally, caption: str, settings: str = "") -> Figure:
     figure, axes = _lay_out(*tally.world.tiles.shape)
     length = min(PATH_CYCLES, tally.lived // 2) or tally.lived
-    late = list(tally.recent)[len(tally.recent) - length :]
+    early, late = slice(length), slice(len(tally.recent) - length, None)
     _draw_room(axes["E"], tally, tally.early_things)
     _draw_room(axes["L"], tally, tally.things)
-    _draw_path(axes["E"], tally, tally.early[:length], "Early", tally.first_age)
-    _draw_path(axes["L"], tally, late, "Late", tally.age - length)
+    for when, age, part, steps, valences in (
+        ("Early", tally.first_age, early, tally.early, tally.early_valences),
+        ("Late", tally.age - length, late, list(tally.recent), list(tally.recent_valences)),
+    ):
+        _draw_path(axes[when[0]], tally, steps[part], valences[part], when, age)
     _draw_curves(axes["V"], axes["R"], tally)
     _draw_legend(figure, tally.world.kinds)
     title = f"Learning from interaction: {_shorten(caption, 110)}"
-    figure.suptitle(title, x=0.008, ha="left", fontsize=14, fontweight="bold")
+    heading = figure.suptitle(f"{title}\n", x=0.008, ha="left", fontsize=14, fontweight="bold")
+    figure.add_artist(Annotation(_shorten(settings, 150), (0, 0), xycoords=heading, va="bottom"))
     return figure
 
 
@@ -117,7 +122,9 @@ def _draw_room(axes: Axes, tally: Tally, things: Sequence[Thing]) -> None:
     axes.spines[:].set_color(SOLID_COLOURS[0])
 
 
-def _draw_path(axes: Axes, tally: Tally, steps: Sequence[Step], when: str, age: int) -> None:
+def _draw_path(
+    axes: Axes, tally: Tally, steps: Sequence[Step], valences: Sequence[float], when: str, age: int
+) -> None:
     if not steps:
         axes.set_title(f"{when}: no cycles lived\n")
         return
@@ -129,10 +136,9 @@ def _draw_path(axes: Axes, tally: Tally, steps: Sequence[Step], when: str, age: 
         axes.plot(x[marked], y[marked], **style)
         counts.append(f"{marked.sum()} {word}{'' if marked.sum() == 1 else 's'}")
     axes.plot(x[0], y[0], **START)
-    valence = tally.figures(tally.count(steps)).valence
     axes.set_title(
         f"{when}: cycles {age + 1:,} to {age + len(steps):,}\n"
-        f"{', '.join(counts)}, valence {valence:+.2f}"
+        f"{', '.join(counts)}, valence {np.mean(valences):+.2f}"
     )
 
 

@@ -43,12 +43,16 @@ class Progress:
             self._bar.n = lived
             self._bar.set_description_str(self._line(rate))
 
+    def say(self, line: str) -> None:
+        """Print a line that stays, above the live one."""
+        self._bar.write(line, sys.stderr)
+
     def close(self) -> None:
         self._bar.close()
 
     def _line(self, rate: float | None) -> str:
         tally = self._tally
-        figures = tally.figures(tally.count(tally.recent))
+        figures = tally.latest()
         speed = f"  {format_rate(rate)}/s" if rate else ""
         return (
             f"cycle {tally.age:,}{speed}  valence {figures.valence:+.2f}"

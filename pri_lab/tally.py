@@ -1,10 +1,13 @@
 """What is kept of a run for its summary and its picture, however long it lasts."""
 
+import math
 from bisect import bisect_right
 from collections import Counter, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from pri_agent.motives import Motives
+from pri_agent.nodes.topics import Change
 from pri_sim.plans import BodyPlan, WorldPlan
 
 Step = tuple[int, float, float]  # the primary enacted, and the x and y where it left the agent
@@ -29,7 +32,9 @@ class Figures:
 class Tally:
     """The first and last steps of a run, and ever sparser marks in between."""
 
-    def __init__(self, world: WorldPlan, body: BodyPlan, age: int) -> None:
+    def __init__(
+        self, world: WorldPlan, body: BodyPlan, age: int, motives: Motives | None = None
+    ) -> None:
         self.world, self.body, self.first_age = world, body.body, age
         kinds = {kind.name: kind for kind in world.kinds}
         touched = {
@@ -40,56 +45,79 @@ class Tally:
         self.meals = {primary for primary, kind in touched.items() if kind.eaten}
         self.bumps = {primary for primary, kind in touched.items() if kind.solid}
 
-        self.lived = 0
+        self.lived, self.motives = 0, motives or Motives(self.body)
+        self.changes: list[Change] = []  # those that have taken effect
         self.early: list[Step] = []
         self.recent: deque[Step] = deque(maxlen=WINDOW)
+        # What each of those steps was worth at the time.
+        self.early_valences: list[float] = []
+        self.recent_valences: deque[float] = deque(maxlen=WINDOW)
         self.early_things: Sequence[Thing] = ()
         self.things: Sequence[Thing] = ()
         self._counts = [0] * len(self.body.primaries)
-        self._marks = {0: tuple(self._counts)}  # by cycles lived: the counts so far
+        self._valence = 0.0
+        self._marks = {0: self._totals()}  # by cycles lived
         self._next_mark = 1
 
     @property
     def age(self) -> int:
         return self.first_age + self.lived
 
-    def add(self, steps: Sequence[Step], things: Sequence[Thing]) -> None:
+    def add(
+        self, steps: Sequence[Step], things: Sequence[Thing], changes: Mapping[int, Change] = {}
+    ) -> None:
         if not self.early:
             self.early_things = things
-        self.early += steps[: PATH_CYCLES - len(self.early)]
-        self.recent += steps
         self.things = things
+        valences = []
         for primary, _, _ in steps:
-            self._counts[primary] += 1
             self.lived += 1
+            if changes and (change := changes.get(self.age)):
+                self.motives = change.made_to(self.motives)
+                self.changes.append(change)
+            valences.append(self.motives.valences[primary])
+            self.motives = self.motives.after(primary)
+            self._counts[primary] += 1
+            self._valence += valences[-1]
             if self.lived == self._next_mark:
-                self._marks[self.lived] = tuple(self._counts)
+                self._marks[self.lived] = self._totals()
                 self._next_mark += 1 + self.lived // MARK_GROWTH
+        self.early_valences += valences[: PATH_CYCLES - len(self.early)]
+        self.early += steps[: PATH_CYCLES - len(self.early)]
+        self.recent_valences += valences
+        self.recent += steps
+
+    def _totals(self) -> tuple[tuple[int, ...], float]:
+        return tuple(self._counts), self._valence
 
     def count(self, steps: Iterable[Step]) -> list[int]:
         """How often each primary was enacted."""
         counts = Counter(primary for primary, _, _ in steps)
         return [counts[primary] for primary in range(len(self.body.primaries))]
 
-    def figures(self, counts: Sequence[int]) -> Figures:
+    def latest(self) -> Figures:
+        """The figures of the recent steps, of which there must be one."""
+        return self._figures(self.count(self.recent), math.fsum(self.recent_valences))
+
+    def _figures(self, counts: Sequence[int], valence: float) -> Figures:
         cycles = sum(counts)
-        valences = zip(counts, self.body.valences, strict=True)
         return Figures(
             cycles,
-            sum(count / cycles * valence for count, valence in valences),
+            valence / cycles,
             sum(counts[primary] for primary in self.meals) * 1000 / cycles,
             sum(counts[primary] for primary in self.bumps) * 1000 / cycles,
         )
 
     def curve(self) -> list[tuple[int, Figures]]:
         """Ages, each with the figures of the stretch before it. Stretches lengthen with age."""
-        marks = {**self._marks, self.lived: tuple(self._counts)}
+        marks = {**self._marks, self.lived: self._totals()}
         ends = list(marks)
         shortest = min(1 + self.lived // 10, SMOOTHING)
         points = []
         for end in ends:
             if end >= shortest:
                 start = ends[bisect_right(ends, end - max(shortest, end // 10)) - 1]
-                counts = [b - a for a, b in zip(marks[start], marks[end], strict=True)]
-                points.append((self.first_age + end, self.figures(counts)))
+                (before, earlier), (after, later) = marks[start], marks[end]
+                counts = [b - a for a, b in zip(before, after, strict=True)]
+                points.append((self.first_age + end, self._figures(counts, later - earlier)))
         return points

@@ -1,17 +1,28 @@
 """Body files: what a simulated body sees and does. What a file leaves out is the shark's."""
 
-from collections.abc import Mapping
-from dataclasses import fields
+from collections.abc import Collection, Mapping
+from dataclasses import fields, replace
 from typing import Any
 
-from pri_agent.body import MAX_CELLS, MAX_CHANNELS, MAX_PRIMARIES, Body, Primary
+from pri_agent.body import MAX_CELLS, MAX_CHANNELS, MAX_PRIMARIES, MAX_VALENCE, Body, Need, Primary
+from pri_agent.errors import InputError
 from pri_sim.files_yaml import Entry, suggestion
 from pri_sim.plans import BodyPlan, Motion, Noise
 from pri_sim.retina import GridRetina, PolarRetina, Retina
 
-KEYS = ("radius", "retina", "colours", "actions", "primaries", "valences", "noise", "shuffle")
+KEYS = (
+    "radius",
+    "retina",
+    "colours",
+    "actions",
+    "primaries",
+    "valences",
+    "needs",
+    "noise",
+    "shuffle",
+)
+NEED = ("rise", "eased_by", "valences", "coefficients", "start")
 SHAPES: dict[str, type[Retina]] = {"grid": GridRetina, "polar": PolarRetina}
-MAX_VALENCE = 1e6
 THINNEST_RING = 1e-3  # as a share of the reach
 
 # The least and the most that each number may be.
@@ -38,10 +49,18 @@ class BodyFile:
         self._motions = {
             name: Motion(**_numbers(entry, MOTION)) for name, entry in self._actions.items()
         }
+        self._valences = _section(self._own, "valences", self._primaries)
         primaries, touching = self._read_primaries()
         retina, colours = self._retina(), _colours(settings["colours"])
+        body = Body(primaries, retina.cells, len(colours))
+        for name, entry in _section(self._own, "needs").items():
+            need = self._read_need(name, entry)
+            try:
+                body = replace(body, needs=[*body.needs, need])
+            except InputError as error:
+                raise entry.error(str(error)) from None
         self.plan = BodyPlan(
-            Body(primaries, retina.cells, len(colours)),
+            body,
             self._motions,
             touching,
             colours,
@@ -61,7 +80,6 @@ class BodyFile:
     def _read_primaries(self) -> tuple[list[Primary], dict[str, str]]:
         if not 1 <= len(self._primaries) <= MAX_PRIMARIES:
             raise self.place("primaries").error(f"a body needs 1 to {MAX_PRIMARIES} primaries")
-        valences = self._own["valences"].named(self._primaries) if "valences" in self._own else {}
         actions = {name.lower(): name for name in self._actions}
         primaries, touching = [], {}
         for name, entry in self._primaries.items():
@@ -75,7 +93,7 @@ class BodyFile:
                     )
                 advice = suggestion(action, self._actions) if actions else "there are none"
                 raise given.get("action", entry).error(f"unknown action {action!r}; {advice}")
-            valence = valences.get(name, given.get("valence"))
+            valence = self._valences.get(name, given.get("valence"))
             if valence is None:
                 raise entry.error("a primary needs a valence")
             liking = valence.number(-MAX_VALENCE, MAX_VALENCE)
@@ -83,6 +101,24 @@ class BodyFile:
             if "touching" in given:
                 touching[name] = given["touching"].name().lower()
         return primaries, touching
+
+    def _read_need(self, name: str, entry: Entry) -> Need:
+        given = entry.named(NEED)
+        if "rise" not in given:
+            raise entry.error("a need has a `rise`, which each cycle adds to its level")
+        eased_by = _section(given, "eased_by", self._primaries)
+        valences = _section(given, "valences", self._primaries)
+        for primary in valences:
+            if primary in self._valences:
+                raise self._valences[primary].error(f"the need {name!r} sets this valence already")
+        return Need(
+            name,
+            given["rise"].number(0, 1),
+            {primary: each.number(-1, 1) for primary, each in eased_by.items()},
+            {primary: _span(each) for primary, each in valences.items()},
+            {key.lower(): _span(each) for key, each in _section(given, "coefficients").items()},
+            given["start"].number(0, 1) if "start" in given else 0.0,
+        )
 
     def _check_alternatives(self) -> None:
         """Whatever an action meets, exactly one primary must describe it."""
@@ -132,6 +168,20 @@ class BodyFile:
                 "use fewer rings, or a growth nearer to 1"
             )
         return retina
+
+
+def _section(
+    entries: Mapping[str, Entry], key: str, choices: Collection[str] | None = None
+) -> dict[str, Entry]:
+    return entries[key].named(choices) if key in entries else {}
+
+
+def _span(entry: Entry) -> tuple[float, float]:
+    items = entry.items()
+    if len(items) != 2:
+        raise entry.error("expected two numbers with decimal points: [at level 0, at level 1]")
+    at_0, at_1 = (item.number(-MAX_VALENCE, MAX_VALENCE) for item in items)
+    return at_0, at_1
 
 
 def _numbers(entry: Entry, ranges: Mapping[str, tuple[float, float]]) -> dict[str, float]:

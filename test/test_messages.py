@@ -1,7 +1,7 @@
 """The ROS messages match their Python twins, and values cross ROS unchanged."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -13,21 +13,23 @@ from hypothesis.extra.numpy import arrays
 from rclpy.serialization import deserialize_message, serialize_message
 
 import pri_msgs.msg
-from pri_agent import body, messages
-from pri_agent.body import Body, Primary
+from pri_agent import body, messages, packing
+from pri_agent.body import Body, Need, Primary
 from pri_agent.errors import InputError
 from pri_agent.messages import Floats, Intended, Ints
 from pri_agent.nodes import topics
 from pri_agent.nodes.convert import converter, twin
+from pri_agent.paper import messages as paper_messages
 from pri_lab.graph import SIMULATION_ENVIRONMENT, NodeSpec
 from pri_sim.nodes import topics as sim_topics
 
 KINDS = {
     name: kind
-    for module in (body, messages, topics, sim_topics)
+    for module in (body, messages, paper_messages, packing, topics, sim_topics)
     for name, kind in vars(module).items()
-    if isinstance(kind, type) and (hasattr(kind, "_fields") or kind in (Body, Primary))
+    if isinstance(kind, type) and (hasattr(kind, "_fields") or kind in (Body, Need, Primary))
 }
+del KINDS["NoModel"]  # travels packed
 TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0"))
 PLAIN = {
     bool: ("boolean", st.booleans()),
@@ -37,8 +39,13 @@ PLAIN = {
     bytes: ("sequence<uint8>", st.binary()),
     Ints: ("sequence<int32>", arrays(np.int32, st.integers(0, 5))),
     Floats: ("sequence<double>", arrays(np.float64, st.integers(0, 5))),
+    Mapping[str, float]: ("sequence<pri_msgs/Setting>", st.dictionaries(TEXT, st.floats())),
+    Mapping[str, tuple[float, float]]: ("sequence<pri_msgs/Span>", None),
 }
 PRIMARIES = st.builds(Primary, TEXT.filter(len), TEXT.filter(len), st.floats(-99, 99))
+SHARE = st.floats(0, 1)
+SPANS = st.dictionaries(TEXT, st.tuples(SHARE, SHARE))
+NEEDS = st.builds(Need, TEXT.filter(len), SHARE, st.dictionaries(TEXT, SHARE), SPANS, SPANS, SHARE)
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=25)
 
 
@@ -55,9 +62,17 @@ def values(hint):
         return PLAIN[hint][1]
     if hint is Primary:
         return PRIMARIES
+    if hint is Need:
+        return NEEDS
     if hint is Body:
         primaries = st.lists(PRIMARIES, min_size=1, max_size=3, unique_by=lambda each: each.name)
-        return st.builds(Body, primaries, st.integers(1, 999), st.integers(1, 9))
+        return st.builds(
+            Body,
+            primaries,
+            st.integers(1, 999),
+            st.integers(1, 9),
+            st.lists(st.just(Need("a", 0.5)), max_size=1),
+        )
     if get_origin(hint) is tuple:
         return st.lists(values(get_args(hint)[0]), max_size=3).map(tuple)
     return st.builds(hint, *map(values, get_type_hints(hint).values()))
@@ -81,7 +96,7 @@ def across_ros(value):
 
 def test_every_message_has_a_twin():
     built = {name for name, kind in vars(pri_msgs.msg).items() if isinstance(kind, type)}
-    assert built == set(KINDS)
+    assert built == {*KINDS, "Setting", "Span"}
 
 
 @pytest.mark.parametrize("name", KINDS)

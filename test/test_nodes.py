@@ -1,100 +1,26 @@
 """The shark across real node processes: the same life as in one, and a clean end to any run."""
 
 import contextlib
-import json
 import os
 import pty
 import re
 import shutil
 import signal
 import sqlite3
-import subprocess
 import sys
 import time
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from node_runs import SHARK, age, figures, record, until
 
-from pri_agent import InputError
 from pri_agent.life import Life
-from pri_agent.nodes import shared_memory
 from pri_agent.nodes.topics import MOST_LEAD
-from pri_agent.snapshots import SNAPSHOT_CYCLES, unpack
+from pri_agent.snapshots import SNAPSHOT_CYCLES
 from pri_lab.graph import shark_graph
 from pri_lab.options import RunOptions
 from pri_lab.supervisor import command
-
-SHARK = [sys.executable, "-m", "pri_lab.cli", "run", "shark"]
-PATIENCE_S = 300  # the first test to run compiles the learner
-
-
-class Process(subprocess.Popen):
-    """Leads a session of its own, which holds whatever it starts, even once it is dead."""
-
-    def members(self):
-        found = {}
-        for folder in Path("/proc").glob("[0-9]*"):
-            with contextlib.suppress(OSError):
-                words = (folder / "cmdline").read_bytes()  # empty for a zombie
-                if words and os.getsid(int(folder.name)) == self.pid:
-                    found[int(folder.name)] = words
-        return found
-
-    def node(self, name):
-        (pid,) = [pid for pid, words in self.members().items() if f".{name}\0".encode() in words]
-        return pid
-
-    def segments(self):
-        """The shared memory that its nodes own."""
-        locks = [str(lock) for pid in self.members() for lock in shared_memory.locks_of(pid)]
-        locks = [lock for lock in locks if "_port" not in lock]  # another run may take those over
-        assert locks
-        return [Path(name) for lock in locks for name in (lock, lock.removesuffix("_el"))]
-
-    def until(self, condition):
-        """Wait while it runs."""
-        until(lambda: condition() or self.poll() is not None)
-        assert self.poll() is None, self.communicate()
-
-    def finish(self):
-        self.out, self.err = self.communicate(timeout=PATIENCE_S)
-        assert "Traceback" not in (self.err or "") and "Exception" not in (self.err or "")
-        until(lambda: not self.members())
-        return self
-
-    def summary(self):
-        assert self.finish().returncode == 0, self.err
-        return json.loads(self.out)
-
-    def complaint(self):
-        lines = self.complaints()
-        assert len(lines) == 1, self.err
-        return lines[0]
-
-    def complaints(self):
-        return [line for line in self.finish().err.splitlines() if not line.startswith("cycle ")]
-
-
-@pytest.fixture
-def start(tmp_path):
-    processes, earlier = [], shared_memory.locks()
-
-    def start(*words, env=(), **settings):
-        settings = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **settings}
-        env = {**os.environ, "ROS_LOG_DIR": str(tmp_path / "log"), **dict(env)}
-        processes.append(
-            Process(words, cwd=tmp_path, env=env, text=True, start_new_session=True, **settings)
-        )
-        return processes[-1]
-
-    yield start
-    for process in processes:
-        with process:
-            for pid in process.members():
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
-    shared_memory.sweep(earlier)
 
 
 @pytest.fixture
@@ -113,45 +39,11 @@ def by_hand(start):
 
 
 @pytest.fixture
-def life(tmp_path):
-    return tmp_path / "a.life"
-
-
-@pytest.fixture
 def running(start, life):
     """An endless run that is under way."""
     run = start(*SHARK, "--life", life, "--json")
     run.until(lambda: age(life) > 0)
     return run
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE_S
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-def age(path):
-    try:
-        return Life(path).cycles
-    except InputError:
-        return 0
-
-
-def record(path):
-    life = Life(path)
-    snapshot = life.snapshot(life.header)
-    states = snapshot and {
-        (snapshot.cycle, stage, name): array.tobytes()
-        for stage, data in snapshot.stages.items()
-        for name, array in unpack(data).items()
-    }
-    return life.header, list(life.rows()), states
-
-
-def figures(summary):
-    return {key: summary[key] for key in summary.keys() - {"cycles_per_second", "life", "picture"}}
 
 
 def test_two_runs_at_once_each_live_the_life_of_their_seed(start, tmp_path):

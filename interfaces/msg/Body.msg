@@ -2,3 +2,4 @@
 Primary[] primaries
 int64 cells
 int64 channels
+Need[] needs

@@ -24,7 +24,7 @@ from pri_agent.errors import InputError
 from pri_agent.nodes import shared_memory
 from pri_agent.nodes.convert import converter, twin
 from pri_agent.nodes.stopping import DISMISS, EXPLAINED, POLL_S, STOP_SIGNALS, Stop
-from pri_agent.nodes.topics import ENDED, START, Reached, Start, T, Topic
+from pri_agent.nodes.topics import CHANGE, ENDED, START, Change, Reached, Start, T, Topic
 
 Value = TypeVar("Value", bool, int, float, str)
 
@@ -99,6 +99,19 @@ class LifeNode(Node):
 
         self._final_cycle = math.inf
         self.listen(ENDED, take)
+
+    def await_changes(self, noted: Topic[Reached]) -> dict[int, Change]:
+        """Changes of settings, by cycle. No such cycle is lived before this node has answered."""
+        changes: dict[int, Change] = {}
+        send_noted = self.sender(noted)
+
+        def take(change: Change) -> None:
+            if change.cycle > self.cycle:
+                changes[change.cycle] = change
+                send_noted(Reached(change.cycle))
+
+        self.listen(CHANGE, take)
+        return changes
 
     def advance(self, cycle: int, count: int = 1) -> bool:
         """Move on by `count` cycles to `cycle`. False for a repeat; a gap is never lived over."""

@@ -1,7 +1,7 @@
 """Converts a NamedTuple or dataclass to and from its twin: the `pri_msgs` type of the same name."""
 
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -29,6 +29,8 @@ def converter(kind: Any) -> Converter:
         return _numbers(np.dtype(np.int32 if kind == Ints else np.float64))
     if get_origin(kind) in (tuple, Sequence):
         return _sequence(converter(get_args(kind)[0]))
+    if get_origin(kind) is Mapping:
+        return _mapping(get_args(kind)[1])
     return _record(kind)
 
 
@@ -44,6 +46,20 @@ def _sequence(item: Converter) -> Converter:
     return Converter(
         lambda values: list(map(item.to_ros, values)),
         lambda values: tuple(map(item.from_ros, values)),
+    )
+
+
+def _mapping(value: Any) -> Converter:
+    """By name: numbers, or pairs of numbers."""
+    setting, span = pri_msgs.msg.Setting, pri_msgs.msg.Span
+    if value is float:
+        return Converter(
+            lambda given: [setting(name=name, value=float(each)) for name, each in given.items()],
+            lambda entries: {each.name: each.value for each in entries},
+        )
+    return Converter(
+        lambda given: [span(name=name, at_0=low, at_1=high) for name, (low, high) in given.items()],
+        lambda entries: {each.name: (each.at_0, each.at_1) for each in entries},
     )
 
 

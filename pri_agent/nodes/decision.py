@@ -1,28 +1,49 @@
 """The `decision` node: from `surroundings` to `intended`, as far ahead as `committed` allows."""
 
+from functools import partial
+
 from pri_agent.messages import SpaceModel, Surroundings
 from pri_agent.nodes.base import run_node
+from pri_agent.nodes.dials import Dials
 from pri_agent.nodes.stage import Pairing, StageNode
-from pri_agent.nodes.topics import COMMITTED, INTENDED, SPACE_MODEL, SURROUNDINGS, Reached, Start
-from pri_agent.stages import find_method
+from pri_agent.nodes.topics import (
+    CHANGE,
+    COMMITTED,
+    INTENDED,
+    MONITOR_NOTED,
+    RECORDER_NOTED,
+    SURROUNDINGS,
+    Reached,
+    Start,
+    Topic,
+)
+from pri_agent.stages import Steering
 
 
 class DecisionNode(StageNode):
     def __init__(self, name: str) -> None:
         super().__init__(name, "decision", self._begin)
-        self._send_intended = self.sender(INTENDED)
-        self._ready = False
+        monitored = self.parameter("monitored", False, "Whether a change waits for the monitor")
+        self._send_intended, self._send_change = self.sender(INTENDED), self.sender(CHANGE)
+        self._ready, self._changed_at = False, 0
+        # Topics keep no order between them, so a change is answered before its cycle is lived.
+        self._noted = dict.fromkeys([RECORDER_NOTED, *[MONITOR_NOTED] * monitored], 0)
 
     def _begin(self, start: Start) -> None:
-        self._decision = find_method(start.method).decision(start.body, start.seed)
-        self.restore(self._decision, start)
+        self._steering = Steering(self.load_stage(start), start.motives)
+        self._dials = Dials(self, self._steering)
         self._committed, self._lead = start.age, start.lead
-        Pairing(self, SURROUNDINGS, SPACE_MODEL, lambda each: each.cycle, self._step)
+        Pairing(self, start.method, SURROUNDINGS, lambda each: each.cycle, self._step)
         self.listen(COMMITTED, self._on_committed)
+        for topic in self._noted:
+            self.listen(topic, partial(self._on_noted, topic))
 
     def _step(self, surroundings: Surroundings, space: SpaceModel) -> None:
-        self._decision.step(surroundings, space)
+        self._steering.step(surroundings, space)
         self.send_snapshot_if_due()
+        if change := self._dials.take(self.cycle + 1):
+            self._changed_at = change.cycle
+            self._send_change(change)
         self._ready = True
         self._intend_if_allowed()
 
@@ -30,10 +51,15 @@ class DecisionNode(StageNode):
         self._committed = max(self._committed, committed.cycle)
         self._intend_if_allowed()
 
+    def _on_noted(self, topic: Topic[Reached], noted: Reached) -> None:
+        self._noted[topic] = noted.cycle
+        self._intend_if_allowed()
+
     def _intend_if_allowed(self) -> None:
-        if self._ready and self.cycle - self._committed <= self._lead:
+        noted = min(self._noted.values()) >= self._changed_at
+        if self._ready and noted and self.cycle - self._committed <= self._lead:
             self._ready = False
-            self._send_intended(self._decision.intend())
+            self._send_intended(self._steering.decision.intend())
 
 
 def main() -> None:

@@ -4,14 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pri_agent.body import Body
+from pri_agent.coefficients import parse
 from pri_agent.errors import InputError
+from pri_agent.life import check_life, locate
 from pri_agent.messages import Enacted
+from pri_agent.methods import own_stages
 from pri_agent.nodes.base import LifeNode, run_node
 from pri_agent.nodes.topics import (
     BODY,
     COMMITTED,
     ENACTED,
     MOST_LEAD,
+    RECORDER_NOTED,
     SNAPSHOT,
     START,
     Reached,
@@ -31,6 +35,11 @@ class RecorderNode(LifeNode):
         self._method = self.parameter(
             "method", "", "How to learn; empty: the life's own, or metric"
         )
+        coefficients = self.parameter("set", "", "Coefficients to begin with, as in a=1,b=2")
+        try:
+            self._coefficients = parse(coefficients)
+        except ValueError as error:
+            raise InputError(f"parameter set: expected {error}, not {coefficients!r}") from None
         self._seed = self.parameter("seed", -1, "Seeds agent and world; -1: the life's own, or 0")
         self._lead = self.parameter(
             "lead", MOST_LEAD, "The uncommitted cycles that may lie behind a new intention"
@@ -46,15 +55,28 @@ class RecorderNode(LifeNode):
             return
         path = Path(self._life) if self._life else None
         seed = None if self._seed < 0 else self._seed
-        self._recorder = recorder = Recorder(path, body, self._method or None, seed)
+        asked = path, body, self._method or None, seed, self._coefficients
+        check_life(*asked)  # under `ros2 launch`, nothing else has
+        self._recorder = recorder = Recorder(*asked)
+        self.cycle = self._committed = age = recorder.cycles
         try:
-            chain = recorder.resume()
-        except InputError:
+            stages = take_snapshot(recorder.resume(), age).stages if age else {}
+        except BaseException:
             recorder.close()
             raise
-        self.cycle = self._committed = age = recorder.cycles
-        snapshots = tuple(Snapshot(age, *each) for each in take_snapshot(chain, age).stages.items())
-        self.start = Start(body, recorder.method, recorder.seed, age, self._lead, snapshots)
+        own, motives = own_stages(recorder.method), recorder.first_motives
+        self.start = Start(
+            body,
+            recorder.method,
+            recorder.seed,
+            age,
+            self._lead,
+            tuple(Snapshot(age, role, data) for role, data in stages.items() if role not in own),
+            motives.chosen,
+            motives.levels,
+            str(locate(path)) if path and own else "",
+        )
+        self._changes = self.await_changes(RECORDER_NOTED)
         self.precious = True
         self.listen(ENACTED, self._on_enacted)
         self.listen(SNAPSHOT, lambda snapshot: recorder.record_snapshot(*snapshot))
@@ -64,6 +86,9 @@ class RecorderNode(LifeNode):
 
     def _on_enacted(self, enacted: Enacted) -> None:
         if self.advance(enacted.cycle):
+            if change := self._changes.pop(enacted.cycle, None):
+                self._recorder.record_valences(change.valences)
+                self._recorder.record_coefficients(change.coefficients)
             self._recorder.record(enacted)
             if self.cycle - self._committed > self._lead // 2:  # early, so that nobody waits
                 self._commit()

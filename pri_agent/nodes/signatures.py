@@ -3,26 +3,25 @@
 from pri_agent.messages import Enacted, awakening
 from pri_agent.nodes.base import run_node
 from pri_agent.nodes.stage import ModelSender, StageNode
-from pri_agent.nodes.topics import ENACTED, PREDICTION, SIGNATURE_MODEL, Start
-from pri_agent.stages import find_method
+from pri_agent.nodes.topics import ENACTED, PREDICTION, Start
+from pri_agent.stages import SignatureStage
 
 
 class SignaturesNode(StageNode):
     def __init__(self, name: str) -> None:
         super().__init__(name, "signatures", self._begin)
-        self._send_model = ModelSender(self, SIGNATURE_MODEL)
         self._send_prediction = self.sender(PREDICTION)
 
     def _begin(self, start: Start) -> None:
-        self._signatures = find_method(start.method).signatures(start.body, start.seed)
-        self.restore(self._signatures, start)
+        self._signatures: SignatureStage = self.load_stage(start)
+        self._send_model = ModelSender(self, self._signatures)
         self.listen(ENACTED, self._step)
         self._step(awakening(start.age))  # sets the ring going
 
     def _step(self, enacted: Enacted) -> None:
         if self.advance(enacted.cycle):
             prediction = self._signatures.step(enacted)
-            self._send_model(self._signatures.model)
+            self._send_model()
             self._send_prediction(prediction)
             self.send_snapshot_if_due()
 

@@ -1,12 +1,26 @@
 """What the nodes of the three stages have in common."""
 
 from collections.abc import Callable
-from typing import Generic, Protocol, TypeVar
+from dataclasses import replace
+from functools import partial
+from typing import Any, Generic, Protocol, TypeVar
 
+from pri_agent.life import Life
+from pri_agent.loading import stage_class
+from pri_agent.methods import ROLES
 from pri_agent.nodes.base import LifeNode
-from pri_agent.nodes.topics import SNAPSHOT, Snapshot, Start, Topic
-from pri_agent.snapshots import pack, snapshot_due, unpack
-from pri_agent.stages import Stage
+from pri_agent.nodes.topics import MODELS, SNAPSHOT, Snapshot, Start, Topic
+from pri_agent.packing import (
+    NoModel,
+    PackedModel,
+    is_shipped,
+    pack,
+    pack_model,
+    unpack,
+    unpack_model,
+)
+from pri_agent.snapshots import relive, snapshot_due
+from pri_agent.stages import make_stage
 
 
 class Versioned(Protocol):
@@ -15,68 +29,88 @@ class Versioned(Protocol):
 
 
 Message = TypeVar("Message", bound=Versioned)
-Model = TypeVar("Model", bound=Versioned)
 
 
 class StageNode(LifeNode):
-    """Restores a stage from the `start` message and sends its snapshots to the recorder."""
+    """Brings a stage to the age in the `start` message, and sends its snapshots to the recorder."""
 
-    def __init__(self, name: str, stage_name: str, begin: Callable[[Start], None]) -> None:
+    def __init__(self, name: str, role: str, begin: Callable[[Start], None]) -> None:
         super().__init__(name)
-        self._stage_name = stage_name
+        self.role = role
         self._send_snapshot = self.sender(SNAPSHOT)
         self.await_start(begin)
 
-    def restore(self, stage: Stage, start: Start) -> None:
-        (data,) = [each.data for each in start.snapshots if each.stage == self._stage_name]
-        stage.restore(unpack(data))
-        self._stage, self._age = stage, start.age
+    def load_stage(self, start: Start) -> Any:
+        snapshots = {each.stage: each.data for each in start.snapshots}
+        if start.age and self.role not in snapshots:
+            life = Life(start.life)
+            header = replace(life.header, motives=start.motives, method=start.method, learning=True)
+            chain, _ = relive(header, None, partial(life.history, body=start.body))
+            self._stage = chain.stages[self.role]
+        else:
+            self._stage = make_stage(start.method, self.role, start.body, start.seed)
+            if start.age:
+                self._stage.restore(unpack(snapshots[self.role]))
+        self._age = start.age
         self.cycle = start.age - 1  # the first message is the awakening, which bears the age
+        return self._stage
 
     def send_snapshot_if_due(self) -> None:
         if self.cycle > self._age and snapshot_due(self.cycle):
-            self._send_snapshot(
-                Snapshot(self.cycle, self._stage_name, pack(self._stage.snapshot()))
-            )
+            self._send_snapshot(Snapshot(self.cycle, self.role, pack(self._stage.snapshot())))
 
 
-class ModelSender(Generic[Model]):
-    """Sends a model whenever its version has changed."""
+def _model_topic(role: str, kind: type) -> Topic[Any]:
+    return Topic(MODELS[role], kind if is_shipped(kind) else PackedModel)
 
-    def __init__(self, node: LifeNode, topic: Topic[Model]) -> None:
-        self._send = node.sender(topic)
+
+class ModelSender:
+    """Sends a stage's model whenever its version has changed."""
+
+    def __init__(self, node: StageNode, stage: Any) -> None:
+        self._stage, self._topic = stage, _model_topic(node.role, type(stage.model))
+        self._send = node.sender(self._topic)
         self._version: int | None = None
 
-    def __call__(self, model: Model) -> None:
+    def __call__(self) -> None:
+        model = self._stage.model
         if model.version != self._version:
             self._version = model.version
-            self._send(model)
+            self._send(pack_model(model) if self._topic.kind is PackedModel else model)
 
 
-class Pairing(Generic[Message, Model]):
+class Pairing(Generic[Message]):
     """Hands over each new cycle's message with the model that it names, whichever comes first."""
 
     def __init__(
         self,
-        node: LifeNode,
+        node: StageNode,
+        method: str,
         messages: Topic[Message],
-        models: Topic[Model],
         cycle_of: Callable[[Message], int],
-        take: Callable[[Message, Model], None],
+        take: Callable[[Message, Any], None],
     ) -> None:
         self._node, self._cycle_of, self._take = node, cycle_of, take
         self._message: Message | None = None
-        self._model: Model | None = None
+        self._model: Versioned | None = None
+        before = ROLES[ROLES.index(node.role) - 1]
+        self._kind = (
+            getattr(stage_class(method, node.role), "NEEDS", None)  # which spares an import
+            or getattr(stage_class(method, before), "GIVES", None)
+            or NoModel
+        )
         node.listen(messages, self._on_message)
-        node.listen(models, self._on_model)
+        node.listen(_model_topic(before, self._kind), self._on_model)
 
     def _on_message(self, message: Message) -> None:
         if self._node.advance(self._cycle_of(message)):
             self._message = message
             self._pair()
 
-    def _on_model(self, model: Model) -> None:
+    def _on_model(self, model: Versioned) -> None:
         if self._model is None or model.version > self._model.version:
+            if isinstance(model, PackedModel):
+                model = unpack_model(self._kind, model)
             self._model = model
             self._pair()
 

@@ -1,17 +1,12 @@
 """The agent's topics, and the messages that only nodes need."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from pri_agent.body import Body
-from pri_agent.messages import (
-    Enacted,
-    Intended,
-    Prediction,
-    SignatureModel,
-    SpaceModel,
-    Surroundings,
-)
+from pri_agent.messages import Enacted, Intended, Prediction, Surroundings
+from pri_agent.motives import Motives
 
 T = TypeVar("T")
 
@@ -43,7 +38,32 @@ class Start(NamedTuple):
     seed: int
     age: int
     lead: int  # the uncommitted cycles that may lie behind a new intention
-    snapshots: tuple[Snapshot, ...]
+    snapshots: tuple[Snapshot, ...]  # one for each shipped stage, unless the age is 0
+    coefficients: Mapping[str, float]  # those that the user has set
+    levels: Mapping[str, float]  # of the needs
+    life: str  # its file, from which a stage with no snapshot relives it
+
+    @property
+    def motives(self) -> Motives:
+        return Motives(self.body, self.coefficients, self.levels)
+
+
+class Change(NamedTuple):
+    """Valences and coefficients that the user has changed."""
+
+    cycle: int  # the first in which they hold
+    valences: Mapping[str, float]
+    coefficients: Mapping[str, float]
+
+    def made_to(self, motives: Motives) -> Motives:
+        return motives.with_valences(self.valences).with_coefficients(self.coefficients)
+
+
+class Trouble(NamedTuple):
+    """Why the agent cannot learn its space, as it stands after a cycle."""
+
+    cycle: int
+    text: str  # empty while all is well
 
 
 class Reached(NamedTuple):
@@ -58,8 +78,11 @@ INTENDED = Topic("intended", Intended)
 ENACTED = Topic("enacted", Enacted, depth=MOST_LEAD + 1)
 PREDICTION = Topic("prediction", Prediction)
 SURROUNDINGS = Topic("surroundings", Surroundings)
-SIGNATURE_MODEL = Topic("signature_model", SignatureModel)
-SPACE_MODEL = Topic("space_model", SpaceModel)
+MODELS = {"signatures": "signature_model", "space": "space_model"}  # typed as each stage's model
+TROUBLE = Topic("trouble", Trouble)
+CHANGE = Topic("change", Change)
+RECORDER_NOTED = Topic("recorder_noted", Reached)
+MONITOR_NOTED = Topic("monitor_noted", Reached)
 SNAPSHOT = Topic("snapshot", Snapshot, depth=3)  # one from each stage
 COMMITTED = Topic("committed", Reached)
 ENDED = Topic("ended", Reached)

@@ -1,13 +1,16 @@
 """The `monitor` node: shows the progress of `track`, and at the end its summary and picture."""
 
+import math
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 
+from pri_agent.loading import known_coefficients
 from pri_agent.nodes.base import LifeNode, run_node
 from pri_agent.nodes.stopping import DISMISS, UNSTARTED
-from pri_agent.nodes.topics import Reached, Start
+from pri_agent.nodes.topics import MONITOR_NOTED, TROUBLE, Reached, Start, Trouble
 from pri_lab.monitor import Monitor
 from pri_lab.options import RunOptions
 from pri_lab.output import DEFAULT_FOLDER, check_output
@@ -42,10 +45,22 @@ class MonitorNode(LifeNode):
 
     def _begin(self, start: Start) -> None:
         options = self._options
+        with redirect_stdout(sys.stderr):  # whatever a user's module prints
+            coefficients = known_coefficients(start.method)
         self._monitor = Monitor(
-            options, *self._plans, seed=start.seed, method=start.method, age=start.age
+            options,
+            *self._plans,
+            seed=start.seed,
+            method=start.method,
+            age=start.age,
+            motives=start.motives,
+            coefficients=coefficients,
         )
         self._last = None if options.cycles is None or options.watch else start.age + options.cycles
+        self._judged = math.inf  # the cycle that `trouble` has reached, once it is heard from
+        self._tracked = False
+        self._changes = self.await_changes(MONITOR_NOTED)
+        self.listen(TROUBLE, self._on_trouble)
         self.listen(TRACK, self._on_track)
         self.await_end()
 
@@ -53,8 +68,18 @@ class MonitorNode(LifeNode):
         count = len(track.primary)
         if self.advance(track.cycle, count) or not count:
             steps = zip(track.primary.tolist(), track.x.tolist(), track.y.tolist(), strict=True)
-            self._monitor.feed(list(steps), track.things)
-            self.done = self._last is not None and self.cycle >= self._last
+            self._monitor.feed(list(steps), track.things, self._changes)
+            self._tracked = True
+            self._end_if_due()
+
+    def _on_trouble(self, trouble: Trouble) -> None:
+        self._judged = trouble.cycle
+        self._monitor.note_trouble(trouble.text)
+        self._end_if_due()
+
+    def _end_if_due(self) -> None:
+        if self._last is not None and self._tracked:
+            self.done = min(self.cycle, self._judged) >= self._last
 
     def close(self, signals: Sequence[int]) -> None:
         if self.start is not None:

@@ -1,0 +1,3 @@
+# Why the agent cannot learn its space, as it stands after a cycle.
+int64 cycle
+string text  # empty while all is well
