@@ -43,13 +43,15 @@ def _run_options(command: Callable[..., Any]) -> Callable[..., Any]:
         command = click.option(
             option.flag,
             is_flag=None if option.metavar else True,  # False would make the value optional
+            multiple=option.name == "set",  # a second would otherwise silently replace the first
             metavar=option.metavar,
             help=option.help + shown,
         )(command)
     return command
 
 
-def _read_options(given: dict[str, str | bool | None]) -> RunOptions:
+def _read_options(given: dict[str, Any]) -> RunOptions:
+    given["set"] = ",".join(given["set"]) if given["set"] else None
     for option in OPTIONS:
         value = given[option.name]
         # Such as --life "$UNSET", or --life --json, which would quietly lose a life or a result.
@@ -100,7 +102,7 @@ for _name, _entry in CATALOGUE.items():
         click.Command(
             _name,
             callback=partial(_conduct, name=_name),
-            params=options(_entry.cycles, _entry.least_cycles),
+            params=options(_entry),
             help=_entry.summary,
             short_help=_entry.summary,
         )

@@ -5,17 +5,25 @@ Each is the module of its name, whose `run(study)` gives a `Report`.
 
 from typing import NamedTuple
 
+# The options of the comparisons: the paper's mechanisms in one life, and its staged protocol.
+PAPER = "--paper-seeds", "--paper-cycles"
+STAGED = *PAPER, "--staged-cycles"
+
 
 class Entry(NamedTuple):
     summary: str
-    cycles: int  # the default of --cycles
-    least_cycles: int = 100
+    compared: tuple[str, ...] = ()
+    cycles: int = 6000  # the default of --cycles
 
 
 CATALOGUE = {
-    "movements": Entry("How well are its own moves learned? (Table 2, Fig. 15)", 2500),
-    "hidden-prey": Entry("Does it reach a prey that it no longer sees? (Figs 25-29)", 6000),
-    "foraging": Entry("How well does it hunt, beside an all-knowing planner?", 6000),
-    "recovery": Entry("Does it recover when its body or world changes in mid-life?", 6000),
-    "ablation": Entry("What is each stage worth, and memory, and curiosity?", 6000),
+    "signatures": Entry("What do its signatures designate? (Figs 14, 16, 17, 20)", PAPER, 2000),
+    "movements": Entry("How well are its own moves learned? (Table 2, Fig. 15)", PAPER, 2500),
+    "detection": Entry("Does it find things at a distance? (Figs 7, 18, 19)", PAPER),
+    "places": Entry("Can it tell where a prey is, even unseen? (Figs 21, 23, 24)", STAGED),
+    "object-coefficient": Entry("How does distance weigh on its path? (Fig. 22)", STAGED),
+    "hidden-prey": Entry("Does it reach a prey that it no longer sees? (Figs 25-29)", STAGED),
+    "foraging": Entry("How well does it hunt, beside an all-knowing planner?", STAGED),
+    "recovery": Entry("Does it recover when its body or world changes in mid-life?"),
+    "ablation": Entry("What is each stage worth, and memory, and curiosity?", PAPER[:1]),
 }

@@ -45,7 +45,7 @@ class Arena:
         setup = self.setup
         assert setup.prey is not None and setup.stride is not None
         self.prey, self.stride = setup.prey, setup.stride
-        self.step = setup.motions[self.stride].forward
+        self.step = setup.step
         half = min(math.ceil(setup.body_plan.retina.reach + MARGIN * self.step), MOST_TILES)
         self.middle = complex(half + 0.5, half + 0.5)  # of a tile
         tiles = np.full((2 * half + 1,) * 2, EMPTY, np.int8)
@@ -72,6 +72,16 @@ class Arena:
     def glance(self) -> None:
         """Drive it one stride, to let it see the scene."""
         self.subject.act(self.stride)
+
+    def present(self, kind: int, point: complex) -> complex:
+        """Let it see one thing at this point of the body's frame, and give where that fell."""
+        solid = self.setup.plan.kinds[kind].solid
+        # A block fills a tile, so the agent is moved to suit it.
+        place = self.middle - point if solid else self.middle
+        self.begin(place, 0)
+        self.add(kind, place + point)
+        self.glance()
+        return self.relative(place + point)
 
     def add(self, kind: int, place: complex) -> None:
         """Place a disc, or fill a tile if the kind is solid."""

@@ -12,12 +12,17 @@ from pri_lab.experiments import CATALOGUE
 from pri_lab.experiments.drawing import render
 from pri_lab.experiments.report import Report, as_json, span, table
 from pri_lab.experiments.settings import Settings
-from pri_lab.experiments.study import Study
+from pri_lab.experiments.study import PAPER, STAGED, Study
 from pri_lab.experiments.subject import Setup
 from pri_lab.experiments.workers import Stopped, run_jobs
 from pri_lab.output import check_output, picture_format, save_picture
 from pri_lab.stopping import Stop
 from pri_sim.files import load_world
+
+STAGED_NOTE = (
+    "The staged protocol is the paper's own, and is given the true geometry. The other learners"
+    " are given nothing, and run all their mechanisms together in one life."
+)
 
 
 def conduct(name: str, settings: Settings, stop: Stop) -> int:
@@ -32,6 +37,8 @@ def conduct(name: str, settings: Settings, stop: Stop) -> int:
         return 128 + (stop.signal or 0)
 
     setting = f"world {settings.world}, body {settings.body}, seeds {span(settings.seeds)}"
+    if any(row.arm.name == STAGED for row in report.rows):
+        report = report._replace(notes=[*report.notes, STAGED_NOTE])
     record = _record(name, settings, study) | as_json(report) | {"picture": None}
     try:
         picture = render(report.draw, f"{name}: {setting}", picture_format(settings.out))
@@ -50,13 +57,16 @@ def _study(settings: Settings, stop: Stop) -> Study:
     stages = settings.method, settings.signatures, settings.space, settings.decision
     method = compose(*stages)
     find_method(method)
+    compared = not any(stages) or method == PAPER
     world = load_world(settings.world, settings.body, settings.seeds[0])
     return Study(
         Setup(world.plan, world.body_plan),
         method,
         settings.seeds,
         settings.cycles,
-        settings.seeds[: 0 if any(stages) or True else settings.paper_seeds],
+        settings.seeds[: settings.paper_seeds if compared else 0],
+        settings.paper_cycles,
+        settings.staged_cycles,
         partial(run_jobs, workers=settings.workers, stop=stop),
     )
 
@@ -74,6 +84,8 @@ def _record(name: str, settings: Settings, study: Study) -> dict[str, Any]:
             "method": study.method,
             "cycles": study.cycles,
             "paper_seeds": len(study.paper_seeds),
+            "paper_cycles": study.paper_cycles,
+            "staged_cycles": study.staged_cycles,
             "valences": dict(zip(body.names, body.valences, strict=True)),
             "coefficients": dict(study.newborn().chain.decision.coefficients),
         },

@@ -1,6 +1,7 @@
 """What the experiments' pictures share. Lightness and shape tell things apart, as well as hue."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Callable, Sequence
 from itertools import cycle
@@ -10,6 +11,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from pri_agent.compiled import Points
 from pri_agent.messages import Floats
@@ -36,7 +38,7 @@ def render(draw: Callable[[], Figure], title: str, file_format: str) -> bytes:
 
 
 def page(width: float, height: float) -> Figure:
-    return Figure(figsize=(width, height), layout="constrained")
+    return Figure(figsize=(width, height), layout=ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.08))
 
 
 def styled(items: Sequence[Any]) -> list[tuple[Any, dict[str, Any]]]:
@@ -84,3 +86,8 @@ def frame_retina(axes: Axes, centres: Points) -> None:
     axes.set(aspect="equal", xticks=[], yticks=[])
     axes.spines[:].set_visible(False)
     axes.plot(0, 0, zorder=3, **AGENT)
+
+
+def name_row(axes: Axes, name: str) -> None:
+    lines = (textwrap.fill(line, 22) for line in name.splitlines())
+    axes.set_ylabel("\n".join(lines), fontweight="bold")

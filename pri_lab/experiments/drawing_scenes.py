@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,13 @@ TRACK: dict[str, Any] = {"color": INK, "linewidth": 1.6, "marker": ".", "ms": 5}
 TILE = np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) / 2
 
 
+def frame_scene(axes: Axes) -> None:
+    axes.plot(0, 0, zorder=3, **AGENT)
+    axes.set(aspect="equal", xticks=[], yticks=[], facecolor=FLOOR)
+    axes.spines[:].set_visible(True)
+    axes.spines[:].set_color(GREY)
+
+
 def draw_things(axes: Axes, setup: Setup, scene: Scene) -> Points:
     """Draw all but the path, and give the path in the body's first frame."""
     origin, facing = scene.path[0], cmath.rect(1, -scene.heading)
@@ -34,10 +42,7 @@ def draw_things(axes: Axes, setup: Setup, scene: Scene) -> Points:
     for wall in scene.walls:
         corners = np.transpose(upright((wall + TILE - origin) * facing))
         axes.add_patch(Polygon(corners, color=SOLID_COLOURS[0]))
-    axes.plot(0, 0, zorder=3, **AGENT)
-    axes.set(aspect="equal", xticks=[], yticks=[], facecolor=FLOOR)
-    axes.spines[:].set_visible(True)
-    axes.spines[:].set_color(GREY)
+    frame_scene(axes)
     return np.asarray((scene.path - origin) * facing)
 
 
@@ -56,7 +61,9 @@ def draw_scene(axes: Axes, setup: Setup, scene: Scene) -> None:
     axes.set_xlabel(verdict, fontsize=11)
 
 
-def scene_legend(figure: Figure) -> None:
+def scene_legend(
+    figure: Figure, only: Sequence[str] = (), more: Mapping[str, Any] | None = None
+) -> None:
     disc: dict[str, Any] = {"marker": "o", "ms": 11, "ls": ""}
     entries = {
         "start": AGENT,
@@ -67,5 +74,11 @@ def scene_legend(figure: Figure) -> None:
         "meal": MEAL,
         "bump": BUMP,
     }
+    entries = {name: entries[name] for name in only or entries} | dict(more or {})
     lines = [Line2D([], [], **style) for style in entries.values()]
-    figure.legend(lines, list(entries), loc="outside lower left", ncols=len(entries))
+    figure.legend(
+        lines,
+        list(entries),
+        loc="outside lower left",
+        ncols=len(entries) if len(entries) < 8 else 4,
+    )

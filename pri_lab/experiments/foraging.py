@@ -19,6 +19,7 @@ SETTLING = 100  # cycles in which the planner eats its way into a steady state
 
 MEASURES = [
     Measure("valence", "Valence per cycle"),
+    Measure("valence_learning_off", "  in 1,000 more, with learning off"),
     Measure("share_of_oracle", "Share of the planner's", ".1%"),
     Measure("worst_share_of_oracle", "  in the worst life", ".1%"),
     Measure("prey_per_1000", "Prey per 1,000 cycles", ".0f"),
@@ -29,8 +30,11 @@ MEASURES = [
 
 
 def run(study: Study) -> Report:
-    arms = [*study.arms(_learner), planner_arm(study), Arm("chance", _chance, *_yardstick(study))]
-    *learners, planner, chance = rows = study.run(arms)
+    arms = [*study.arms(_learner), *study.staged_arm(_staged), planner_arm(study)]
+    *learners, planner, chance = rows = study.run(
+        [*arms, Arm("chance", _chance, *_yardstick(study))]
+    )
+    learners = [row for row in learners if row.shown]
     for row in rows:
         row.figures = row.means() | shares(row, planner)
         row.figures["most_bumps_per_1000"] = row.values("bumps_per_1000").max()
@@ -73,9 +77,19 @@ def score(setup: Setup, primaries: Ints) -> dict[str, float]:
 
 
 def _learner(life: Life) -> Outcome:
-    setup, primaries = life.setup, life.subject().live(life.arm.cycles)
+    setup, subject = life.setup, life.subject()
+    primaries = subject.live(life.arm.cycles)
+    subject.stop_learning()  # the paper's method would otherwise never stop testing signatures
+    frozen = {"valence_learning_off": score(setup, subject.live(SCORED))["valence"]}
     rates = [np.where(np.isin(primaries, these), 1000.0, 0) for these in (setup.meals, setup.bumps)]
-    return Outcome(score(setup, primaries), list(map(binned, [setup.valences(primaries), *rates])))
+    return Outcome(
+        score(setup, primaries) | frozen, list(map(binned, [setup.valences(primaries), *rates]))
+    )
+
+
+def _staged(life: Life) -> Outcome:
+    values = score(life.setup, life.grown().live(SCORED))
+    return Outcome(values | {"valence_learning_off": values["valence"]})
 
 
 def _planner(life: Life) -> Outcome:

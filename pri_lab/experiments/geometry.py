@@ -6,17 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from pri_agent.compiled import Points
-from pri_agent.errors import InputError
 from pri_agent.messages import Floats, SpaceModel
 from pri_lab.experiments.subject import Setup
+from pri_lab.experiments.weights import Weights, links
 
 CORRECT_TURN, CORRECT_CELL = 3.0, 0.3  # degrees, and steps
+FEWEST_LINKS = 5
 
 
 class Moves(NamedTuple):
     """Cells and actions in the body's own frame, in tiles: x is ahead and y to the left."""
 
-    cells: Points  # NaN for one that was not placed
+    cells: Points | None  # NaN for one that was not placed; None if a method places none
     shift: Points
     turn: Floats  # radians
 
@@ -26,16 +27,36 @@ def true_moves(setup: Setup) -> Moves:
     return Moves(setup.centres, shift, np.radians([motion.turn for motion in setup.motions]))
 
 
-def learned_moves(setup: Setup, model: object) -> Moves | None:
+def learned_moves(setup: Setup, model: SpaceModel) -> Moves | None:
     """A model's geometry, if it has one, in the better of its mirror images and in tiles."""
-    if not isinstance(model, SpaceModel):
-        raise InputError(f"this experiment reads a SpaceModel, not a {type(model).__name__}")
     frame = frame_of(setup, model)
     if frame is None:
         return None
     turn = model.move_turn[setup.plain] * (-1 if frame.mirrored else 1)
     shift = frame.tiles(model.move_x, model.move_y)[setup.plain]
     return Moves(frame.tiles(model.cell_x, model.cell_y), shift, turn)
+
+
+def observed_moves(setup: Setup, weights: Weights) -> Moves:
+    """Table 2: the rigid moves that best fit the signatures, with each cell at its true place."""
+    found = (links(setup, weights, primary) for primary in setup.plain)
+    shift, turn = zip(
+        *(_rigid(setup.centres[each.cell], each.source) for each in found), strict=True
+    )
+    return Moves(None, np.array(shift), np.array(turn))
+
+
+def _rigid(after: Points, before: Points) -> tuple[complex, float]:
+    """Least squares, leaving out the links that coincidence made."""
+    if len(after) < FEWEST_LINKS:
+        return complex(math.nan), math.nan
+    kept = np.ones(len(after), bool)
+    for _ in range(10):
+        here, there = after[kept].mean(), before[kept].mean()
+        turn = np.angle(np.vdot(after[kept] - here, before[kept] - there))
+        misses = np.abs((after - here) * np.exp(1j * turn) + there - before)
+        kept = misses <= 2.5 * np.median(misses[kept])
+    return complex(there - here * np.exp(1j * turn)), float(turn)
 
 
 class Frame(NamedTuple):
@@ -54,14 +75,14 @@ def frame_of(setup: Setup, model: SpaceModel) -> Frame | None:
     if not len(placed) or not truth.shift.any():
         return None
     # The unit comes from the cells: taken from the step, it would make any step right.
-    unit = np.median(np.abs(truth.cells[placed] / cells[placed]))
+    unit = np.median(np.abs(setup.centres[placed] / cells[placed]))
     from_axis = np.abs((model.move_x + 1j * model.move_y)[setup.plain] - 1)
     axis = truth.shift[
         np.where(truth.shift != 0, np.nan_to_num(from_axis, nan=1e9), np.inf).argmin()
     ]
 
     def misfit(frame: Frame) -> float:
-        return float(np.nanmedian(np.abs(frame.tiles(model.cell_x, model.cell_y) - truth.cells)))
+        return float(np.nanmedian(np.abs(frame.tiles(model.cell_x, model.cell_y) - setup.centres)))
 
     return min((Frame(each, unit * axis / abs(axis)) for each in (False, True)), key=misfit)
 
@@ -78,8 +99,9 @@ def errors(learned: Moves | None, truth: Moves) -> dict[str, float]:
         "turn_error": turn.max(),
         "forward_error": shift[moving].max(),
         "drift": shift[~moving].max(initial=0),
-        "cell_error": np.nanmedian(np.abs(learned.cells - truth.cells)) / step,
     }
+    if learned.cells is not None and truth.cells is not None:
+        found["cell_error"] = np.nanmedian(np.abs(learned.cells - truth.cells)) / step
     return {key: math.inf if math.isnan(value) else float(value) for key, value in found.items()}
 
 

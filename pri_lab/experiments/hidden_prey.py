@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from pri_agent.errors import InputError
 from pri_lab.experiments.arena import Arena, Scene, check_prey
-from pri_lab.experiments.drawing import page
+from pri_lab.experiments.drawing import name_row, page
 from pri_lab.experiments.drawing_scenes import draw_scene, scene_legend
 from pri_lab.experiments.hiding import Hiding
 from pri_lab.experiments.report import Measure, Report
@@ -43,7 +43,7 @@ def run(study: Study) -> Report:
     check_prey(study.setup, "hidden-prey")
     if not hide(Arena(study.newborn(), 0), 0, 1).shown:
         raise InputError("hidden-prey: this body sees too little to be shown a prey to one side")
-    learner, *others = study.run(study.arms(_trial))
+    learner, *others = study.run([*study.arms(_trial), *study.staged_arm(_trial)])
     arm = learner.arm._replace(name="no memory")
     control = Row(arm, [outcome.shown[1] for outcome in learner.outcomes])
     rows = [learner, control, *others]
@@ -59,7 +59,7 @@ def run(study: Study) -> Report:
     notes = [
         f"Each life has {TRIALS} random trials for each scene and side, with learning off. The"
         " control is the first agent in the same trials, its memory emptied at every cycle. The"
-        " paper shows one trial of each, and was given the true geometry.",
+        " paper shows one trial of each.",
         *(
             f"{title}: cannot be staged for this body."
             for key, title in TITLES.items()
@@ -76,8 +76,7 @@ def figures(row: Row) -> dict[str, float]:
 
 
 def _trial(life: Life) -> Outcome:
-    subject = life.subject()
-    subject.live(life.arm.cycles)
+    subject = life.grown()
     outcomes = []
     for subject.remembers in (True, False):
         outcome = hide(Arena(subject, life.seed), life.seed)
@@ -114,7 +113,7 @@ def _draw(setup: Setup, scenes: Mapping[str, Mapping[str, Scene]]) -> Figure:
     for line, (label, trials) in zip(grid, scenes.items(), strict=True):
         for axes, name in zip(line, names, strict=True):
             draw_scene(axes, setup, trials[name])
-        line[0].set_ylabel(label, fontsize=13, fontweight="bold")
+        name_row(line[0], label)
     for axes, name in zip(grid[0], names, strict=True):
         axes.set_title(TITLES[name])
     scene_legend(figure)

@@ -19,9 +19,8 @@ SAME_THING = 1.5  # steps
 
 def sight_range(setup: Setup, bearing: float) -> tuple[float, float]:
     """Between which distances the retina sees on this bearing."""
-    retina = setup.body_plan.retina
-    distances = np.linspace(0, retina.reach, 200)
-    seen = distances[retina.cell_at(distances, np.full_like(distances, bearing)) >= 0]
+    distances = np.linspace(0, setup.body_plan.retina.reach, 200)
+    seen = distances[setup.sees(distances * np.exp(1j * bearing))]
     return (float(seen.min()), float(seen.max())) if len(seen) else (0.0, 0.0)
 
 
@@ -40,7 +39,9 @@ class Hiding:
             if motion.turn % 360 and not (motion.forward or motion.left)
         }
         widest = max(map(abs, self._turns.values()), default=math.pi)
-        self._slowness = max(0, math.ceil(math.pi / widest - 1e-9) - 2)
+        slowness = max(0, math.ceil(math.pi / widest - 1e-9) - 2)
+        self.near_limit = NEAR_LIMIT + slowness
+        self.detour_limit = round(DETOUR_LIMIT / min(arena.step, 1)) + 2 * slowness
         self.trials: dict[str, Callable[[int], Scene | None]] = {
             "behind": self._behind,
             "ringed": self._ringed,
@@ -49,7 +50,7 @@ class Hiding:
             "detours": lambda side: self._detour(side, masked=True),
         }
 
-    def _show(self, side: int, least: float = 0.0) -> complex | None:
+    def show(self, side: int, least: float = 0.0) -> complex | None:
         """Let it see a prey to one side, at least this far away, and give the prey's place."""
         arena, rng = self._arena, self._rng
         widest = min(self._edge, math.pi / 2)
@@ -86,29 +87,29 @@ class Hiding:
         return False
 
     def _behind(self, side: int) -> Scene | None:
-        prey = self._show(side)
+        prey = self.show(side)
         if prey is None or not self._turn_until(prey, seen=False):
             return None
-        return self._arena.hunt(NEAR_LIMIT + self._slowness)
+        return self._arena.hunt(self.near_limit)
 
     def _ringed(self, side: int) -> Scene | None:
         cover = self._setup.cover
         if cover is None:
             return None
         size = self._setup.plan.kinds[cover].radius
-        prey = self._show(side, self._arena.step + self._touch + 2 * size)
+        prey = self.show(side, self._arena.step + self._touch + 2 * size)
         if prey is None:
             return None
         self._arena.ring(cover, prey, self._size + size)
         self._arena.glance()
-        return self._arena.hunt(NEAR_LIMIT + self._slowness)
+        return self._arena.hunt(self.near_limit)
 
     def _masked(self, side: int) -> Scene | None:
-        if self._setup.cover is None or (prey := self._show(side)) is None:
+        if self._setup.cover is None or (prey := self.show(side)) is None:
             return None
         self._mask(prey)
         self._arena.glance()  # or its first choice would be made with the prey still in view
-        return self._arena.hunt(NEAR_LIMIT + self._slowness)
+        return self._arena.hunt(self.near_limit)
 
     def _mask(self, prey: complex) -> None:
         arena = self._arena
@@ -122,7 +123,7 @@ class Hiding:
         if setup.wall is None or (masked and setup.cover is None):
             return None
         # Room for a stride, then the wall wherever the tiles fall, with the body on either side.
-        prey = self._show(side, arena.step + 2.5 + 2 * max(setup.body_plan.radius, self._size))
+        prey = self.show(side, arena.step + 2.5 + 2 * max(setup.body_plan.radius, self._size))
         if prey is None:
             return None
         way = prey - (arena.place + cmath.rect(arena.step, arena.world.heading))
@@ -132,11 +133,11 @@ class Hiding:
         arena.glance()
         if masked:
             self._mask(prey)
-        return arena.hunt(round(DETOUR_LIMIT / min(arena.step, 1)) + 2 * self._slowness)
+        return arena.hunt(self.detour_limit)
 
     def gone(self, side: int) -> bool | None:
         """Whether a prey taken away behind its back is believed in until it looks, and no more."""
-        prey = self._show(side)
+        prey = self.show(side)
         if prey is None or not self._turn_until(prey, seen=False):
             return None
         self._arena.world.clear()

@@ -1,25 +1,35 @@
 """How near the learned moves are to the true ones (the paper's Table 2 and Figure 15)."""
 
 import math
-import textwrap
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from pri_agent.compiled import Points
 from pri_agent.errors import InputError
-from pri_lab.experiments.drawing import GREY, frame_retina, page, upright
-from pri_lab.experiments.geometry import Moves, errors, is_correct, learned_moves, true_moves
+from pri_agent.messages import SpaceModel
+from pri_lab.experiments.drawing import GREY, frame_retina, name_row, page, upright
+from pri_lab.experiments.geometry import (
+    Moves,
+    errors,
+    is_correct,
+    learned_moves,
+    observed_moves,
+    true_moves,
+)
 from pri_lab.experiments.report import Measure, Report
 from pri_lab.experiments.study import Life, Outcome, Row, Study
-from pri_lab.experiments.subject import Setup
+from pri_lab.experiments.subject import Setup, Subject
+from pri_lab.experiments.weights import Weights, links, read_weights
 from pri_lab.picture import BLUE, INK
 
 TOLERANCES = {"turn_error": 1.0, "forward_error": 0.03, "drift": 0.1}
 DEADLINE = 2000  # cycles, for a geometry to be in use
-LINKS = 130
+ARROWS_ACROSS = 14
 
 MEASURES = [
     Measure("lives_within_tolerance", "Lives within 1°, 0.03 step and 0.1 step", ".0%"),
@@ -45,61 +55,94 @@ def run(study: Study) -> Report:
     notes = [
         "Errors are medians over the lives, and one with no geometry fails. A correct geometry has"
         " turns within 3° and its median cell within 0.3 step. The published errors are the worst"
-        " of Table 2, at cycle 20,000."
+        " of Table 2, at cycle 20,000. The paper's method has no plane, so its moves are read from"
+        " its signatures, as in that table, with each cell at its true place."
     ]
     return Report(MEASURES, rows, partial(_draw, study.setup, rows), notes)
 
 
 def _trial(life: Life) -> Outcome:
-    subject = life.subject()
-    truth = true_moves(life.setup)
-    version, since, in_time = None, math.inf, {}
-    for _ in range(life.arm.cycles):
+    subject, setup = life.subject(), life.setup
+    in_time: dict[str, float] = {}
+    if isinstance(subject.chain.space.model, SpaceModel):
+        in_time = _watch(subject, life.arm.cycles)
+        learned = learned_moves(setup, subject.chain.space.model)
+        arrows = partial(_moved_cells, setup, learned)
+    else:  # with no plane of its own, it is read as the paper reads it
+        read_weights(setup, subject.chain.signatures.model)  # to refuse before a life is spent
+        subject.live(life.arm.cycles)
+        weights = read_weights(setup, subject.chain.signatures.model)
+        learned = observed_moves(setup, weights)
+        arrows = partial(_linked_cells, setup, weights)
+    found = errors(learned, true_moves(setup))
+    within = all(found[key] <= most for key, most in TOLERANCES.items())
+    shown = (
+        learned and life.drawn and (learned, {each: arrows(each) for each in setup.telling_actions})
+    )
+    return Outcome({"lives_within_tolerance": float(within), **found, **in_time}, shown)
+
+
+def _watch(subject: Subject, cycles: int) -> dict[str, float]:
+    """Live, and note when the geometry in use is correct."""
+    truth, version, since, in_time = true_moves(subject.setup), None, math.inf, {}
+    for _ in range(cycles):
         subject.act()
         if (model := subject.chain.space.model).version != version:
-            version, learned = model.version, learned_moves(life.setup, model)
-            since = min(since, subject.age) if is_correct(learned, truth) else math.inf
+            version, correct = model.version, is_correct(learned_moves(subject.setup, model), truth)
+            since = min(since, subject.age) if correct else math.inf
         if subject.age == DEADLINE:
             in_time = {"geometry_by_2000": float(since <= DEADLINE)}
-    found = errors(learned, truth)
-    within = all(found[key] <= most for key, most in TOLERANCES.items())
-    values = {"lives_within_tolerance": float(within), **found, "geometry_cycle": since, **in_time}
-    return Outcome(values, learned if life.drawn else None)
+    return {"geometry_cycle": since, **in_time}
+
+
+def _moved_cells(setup: Setup, learned: Moves | None, action: int) -> tuple[Points, Points]:
+    """Where things were before an action, and the cells that see them after it."""
+    assert learned is not None and learned.cells is not None
+    after = learned.cells[np.isfinite(learned.cells)]
+    before = after * np.exp(1j * learned.turn[action]) + learned.shift[action]
+    seen = setup.sees(np.nan_to_num(before))
+    return before[seen], after[seen]
+
+
+def _linked_cells(setup: Setup, weights: Weights, action: int) -> tuple[Points, Points]:
+    found = links(setup, weights, setup.plain[action])
+    return found.source, setup.centres[found.cell]
 
 
 def _draw(setup: Setup, rows: Sequence[Row]) -> Figure:
-    truth = true_moves(setup)
-    turns = np.flatnonzero(truth.turn).tolist()
-    actions = [
-        int(np.abs(truth.shift).argmax()),
-        *sorted(turns, key=lambda at: abs(truth.turn[at]))[:1],
-    ]
-    figure = page(15, 2.9 * len(rows) + 0.7)
+    actions = setup.telling_actions
+    figure = page(15, 2.9 * len(rows) + 1)
     grid = figure.subplots(len(rows), len(actions) + 1, squeeze=False)
     for row, (cells, *moves) in zip(rows, grid, strict=True):
         for axes in (cells, *moves):
-            frame_retina(axes, truth.cells)
-        cells.set_ylabel(textwrap.fill(row.arm.name, 20), fontweight="bold")
-        if row.shown is None:
+            frame_retina(axes, setup.centres)
+        name_row(cells, f"{row.arm.name}\ncycle {row.arm.cycles:,}")
+        cells.plot(*upright(setup.centres), "+", color=GREY, ms=5, mew=0.8)
+        if not row.shown:
             cells.set_title("No geometry was found")
             continue
-        cells.plot(*upright(truth.cells), "+", color=GREY, ms=5, mew=0.8)
-        cells.plot(*upright(row.shown.cells), ".", color=BLUE, ms=5)
-        cells.set_title("Cells: true (+) and learned (dots)")
+        learned, arrows = row.shown
+        if learned.cells is None:
+            cells.set_title("Cells: true (+); the agent places none")
+        else:
+            cells.plot(*upright(learned.cells), ".", color=BLUE, ms=5)
+            cells.set_title("Cells: true (+) and learned (dots)")
         for axes, action in zip(moves, actions, strict=True):
-            _draw_links(axes, setup, row.shown, action)
+            _draw_arrows(axes, setup, *arrows[action])
+            shift, turn = abs(learned.shift[action]), math.degrees(learned.turn[action])
+            move = "not learned" if math.isnan(turn) else f"{shift:.3f} tiles, {turn:+.2f}°"
+            axes.set_title(f"{setup.body.actions[action]}: {move}")
+    figure.supxlabel("Arrows show how a move shifts what is seen (Fig. 15)", fontsize=11)
     return figure
 
 
-def _draw_links(axes: Axes, setup: Setup, learned: Moves, action: int) -> None:
-    """From where a thing was, to the cell that sees it after the move."""
-    shift, turn, cells = learned.shift[action], learned.turn[action], learned.cells
-    # A random few, since links from every cell would run into one another.
-    cells = np.random.default_rng(0).permutation(cells)[:LINKS]
-    before = cells * np.exp(1j * turn) + shift
-    way = upright(cells - before)
-    axes.quiver(
-        *upright(before), *way, angles="xy", scale_units="xy", scale=1, color=INK, width=0.003
-    )
-    name = setup.body.actions[action]
-    axes.set_title(f"{name}: {abs(shift):.3f} tiles and {math.degrees(turn):+.2f}°")
+def _draw_arrows(axes: Axes, setup: Setup, before: Points, after: Points) -> None:
+    # One for each square of a coarse grid, since all of them would run into one another.
+    scaled = after * ARROWS_ACROSS / (2 * np.abs(setup.centres).max())
+    squares = np.round(scaled)
+    order = np.argsort(np.abs(scaled - squares))
+    few = order[np.unique(squares[order], return_index=True)[1]]
+    if len(few):
+        way = upright(after[few] - before[few])
+        style: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "width": 0.003}
+        axes.quiver(*upright(before[few]), *way, color=INK, **style)

@@ -8,9 +8,11 @@ from typing import Any
 
 import click
 
+from pri_lab.experiments import Entry
 from pri_lab.output import DEFAULT_FOLDER
 
-MOST_SEEDS, MOST_CYCLES, MOST_WORKERS = 1000, 1_000_000, 256
+MOST_SEEDS, MOST_WORKERS = 1000, 256
+LEAST_CYCLES, MOST_CYCLES = 100, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,12 @@ class Settings:
     space: str | None
     decision: str | None
     cycles: int
-    paper_seeds: int
     workers: int | None
     out: Path
     json: bool
+    paper_seeds: int = 0
+    paper_cycles: int = 0
+    staged_cycles: int = 0
 
 
 def _seeds(text: str) -> range:
@@ -48,50 +52,33 @@ def _word(text: str) -> str:
     return os.path.expanduser(text)
 
 
-def options(cycles: int, least_cycles: int) -> list[click.Parameter]:
-    """One for each field of `Settings`."""
+def options(entry: Entry) -> list[click.Parameter]:
+    """Those of the fields of `Settings` that mean something to this experiment."""
 
     def option(flag: str, metavar: str, default: Any, help: str, kind: Any = _word) -> click.Option:
         return click.Option(
             [flag], metavar=metavar, default=default, help=help, type=kind, show_default=True
         )
 
-    stage = "NAME|MODULE:CLASS"
+    stage, age = "NAME|MODULE:CLASS", click.IntRange(LEAST_CYCLES, MOST_CYCLES)
+    seeds, workers = click.IntRange(0, MOST_SEEDS), click.IntRange(1, MOST_WORKERS)
+    out = "Where the picture goes: a .png, .svg or .pdf file, or a folder for numbered ones."
+    comparisons = [
+        option("--paper-seeds", "N", 1, "How many of the seeds the paper's slow rows get.", seeds),
+        option("--paper-cycles", "N", 20_000, "The age at which its method is tested.", age),
+        option("--staged-cycles", "N", 120_000, "The length of its staged protocol.", age),
+    ]
     return [
         option("--seeds", "A-B", "0-19", "One life for each seed, both ends included.", _seeds),
         option("--world", "NAME|FILE", "default", "A shipped world, or a world file."),
         option("--body", "NAME|FILE", "shark", "A shipped body, or a body file."),
-        option("--method", "NAME", None, "Run this method alone, and not metric beside paper."),
+        option("--method", "NAME", None, "Study this method, and leave out the others."),
         option("--signatures", stage, None, "Another signature stage."),
         option("--space", stage, None, "Another space stage."),
         option("--decision", stage, None, "Another decision stage."),
-        option(
-            "--cycles",
-            "N",
-            cycles,
-            "The age at which an agent is tested.",
-            click.IntRange(least_cycles, MOST_CYCLES),
-        ),
-        option(
-            "--paper-seeds",
-            "N",
-            2,
-            "How many of the seeds the paper's slow method gets, when it is run for comparison.",
-            click.IntRange(0, MOST_SEEDS),
-        ),
-        option(
-            "--workers",
-            "N",
-            None,
-            "Processes. By default one a core. Results do not depend on it.",
-            click.IntRange(1, MOST_WORKERS),
-        ),
-        option(
-            "--out",
-            "PATH",
-            str(DEFAULT_FOLDER),
-            "Where the picture goes: a .png, .svg or .pdf file, or a folder for numbered ones.",
-            lambda text: Path(_word(str(text))),
-        ),
+        option("--cycles", "N", entry.cycles, "The age at which an agent is tested.", age),
+        *(each for each in comparisons if each.opts[0] in entry.compared),
+        option("--workers", "N", None, "Processes. By default, one for each core.", workers),
+        option("--out", "PATH", str(DEFAULT_FOLDER), out, lambda text: Path(_word(text))),
         click.Option(["--json"], is_flag=True, help="Print the result as one JSON object."),
     ]

@@ -3,14 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from pri_agent.messages import Floats
+from pri_agent.stages import Chain
+from pri_lab import staged
 from pri_lab.experiments.subject import Setup, Subject
 
-PAPER = "paper"
+PAPER, STAGED = "paper", "staged (true geometry)"
 
 
 class Outcome(NamedTuple):
@@ -20,11 +22,14 @@ class Outcome(NamedTuple):
     shown: Any = None  # for the picture
 
 
+Trial = Callable[["Life"], Outcome]
+
+
 class Arm(NamedTuple):
     """Lives that differ only in their seed."""
 
     name: str
-    trial: Callable[["Life"], Outcome]  # runs in another process
+    trial: Trial  # runs in another process
     method: str | None  # None for a yardstick that learns nothing
     seeds: range
     cycles: int
@@ -42,7 +47,19 @@ class Life(NamedTuple):
 
     def subject(self) -> Subject:
         assert self.arm.method is not None
-        return Subject(self.setup, self.arm.method, self.seed)
+        chain = Chain(self.setup.body, self.seed, self.arm.method)
+        return Subject(self.setup, self.setup.world(self.seed), chain)
+
+    def grown(self) -> Subject:
+        """The subject at the age at which it is tested."""
+        if self.arm.name == STAGED:
+            world, usual = self.setup.world(self.seed), staged.Stages()
+            stages = staged.Stages(*(each * self.arm.cycles // sum(usual) for each in usual))
+            agent = cast(Chain, staged.staged_agent(world, self.seed, stages))
+            return Subject(self.setup, world, agent)
+        subject = self.subject()
+        subject.live(self.arm.cycles)
+        return subject
 
 
 @dataclass
@@ -79,22 +96,32 @@ class Study:
     seeds: range
     cycles: int
     paper_seeds: range  # empty if the paper's method is not to be run for comparison
+    paper_cycles: int
+    staged_cycles: int
     run_jobs: Callable[[Sequence[Callable[[], Outcome]]], list[Outcome]]
 
     def newborn(self) -> Subject:
         """An agent in this process, for finding out what applies before any life is lived."""
-        return Subject(self.setup, self.method, self.seeds[0])
+        seed = self.seeds[0]
+        return Subject(
+            self.setup, self.setup.world(seed), Chain(self.setup.body, seed, self.method)
+        )
 
-    def arms(self, trial: Callable[[Life], Outcome]) -> list[Arm]:
+    def arms(self, trial: Trial) -> list[Arm]:
         """The method under study, and then the paper's if it is wanted."""
-        chosen = Arm(self.method, trial, self.method, self.seeds, self.cycles)
-        return [chosen, *self.paper_arm(PAPER, trial)]
+        return [
+            Arm(self.method, trial, self.method, self.seeds, self.cycles),
+            *self.paper_arm(trial),
+        ]
 
-    def paper_arm(
-        self, name: str, trial: Callable[[Life], Outcome], cycles: int | None = None
-    ) -> list[Arm]:
-        """An arm for comparison, or none."""
-        arm = Arm(name, trial, PAPER, self.paper_seeds, cycles or self.cycles)
+    def paper_arm(self, trial: Trial) -> list[Arm]:
+        """The paper's mechanisms, all together in one life, or nothing."""
+        arm = Arm(PAPER, trial, PAPER, self.paper_seeds, self.paper_cycles)
+        return [arm] if self.paper_seeds and self.method != PAPER else []
+
+    def staged_arm(self, trial: Trial) -> list[Arm]:
+        """The paper's own protocol, for a trial that starts from `Life.grown`, or nothing."""
+        arm = Arm(STAGED, trial, PAPER, self.paper_seeds, self.staged_cycles)
         return [arm] if self.paper_seeds else []
 
     def run(self, arms: Sequence[Arm]) -> list[Row]:
@@ -102,5 +129,5 @@ class Study:
         order = sorted(arms, key=lambda arm: (PAPER not in (arm.method or ""), -arm.cycles))
         lives = [Life(self.setup, arm, seed) for arm in order for seed in arm.seeds]
         outcomes = iter(self.run_jobs([partial(life.arm.trial, life) for life in lives]))
-        rows = {arm: Row(arm, [next(outcomes) for _ in arm.seeds]) for arm in order}
-        return [rows[arm] for arm in arms]
+        rows = {id(arm): Row(arm, [next(outcomes) for _ in arm.seeds]) for arm in order}
+        return [rows[id(arm)] for arm in arms]

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from pri_agent.body import Body
-from pri_agent.compiled import Points
+from pri_agent.compiled import Flags, Points
 from pri_agent.messages import NO_INTS, NO_PRIMARY, Enacted, Floats, Ints, awakening
 from pri_agent.stages import Chain
 from pri_sim.plans import BodyPlan, Motion, WorldPlan
@@ -31,6 +32,12 @@ class Setup:
     def centres(self) -> Points:
         """Where each cell truly looks."""
         return self.world(0).eye.centres
+
+    @cached_property
+    def grain(self) -> float:
+        """The usual distance between neighbouring cells."""
+        points = np.column_stack([self.centres.real, self.centres.imag])
+        return float(np.median(KDTree(points).query(points, [3])[0]))
 
     @cached_property
     def motions(self) -> list[Motion]:
@@ -91,9 +98,32 @@ class Setup:
         straight = (each.forward > 0 and not (each.left or each.turn) for each in self.motions)
         return next((action for action, goes in enumerate(straight) if goes), None)
 
+    @cached_property
+    def step(self) -> float:
+        """The length of a stride, in tiles."""
+        return 1.0 if self.stride is None else self.motions[self.stride].forward
+
+    @cached_property
+    def telling_actions(self) -> list[int]:
+        """Those to draw: the stride, and the least turn."""
+        turns = [action for action, motion in enumerate(self.motions) if motion.turn]
+        turns.sort(key=lambda action: abs(self.motions[action].turn))
+        return list(dict.fromkeys([self.stride or 0, *turns[:1]]))
+
+    def touching(self, kind: int) -> int:
+        """The primary that touches this kind: the stride's, if it has one."""
+        primaries = (primary for primary, touched in self.kind_of.items() if touched == kind)
+        return min(primaries, key=lambda primary: self.body.action_of[primary] != self.stride)
+
     def _gain(self, primary: int) -> float:
         valences = self.body.valences
         return valences[primary] - valences[self.plain[self.body.action_of[primary]]]
+
+    def sees(self, points: Points) -> Flags:
+        """Which of these points, in the body's frame, the retina covers."""
+        retina, bearings = self.body_plan.retina, np.angle(points)
+        inside = np.abs(bearings) <= np.radians(retina.view / 2)
+        return np.asarray(inside & (retina.cell_at(np.abs(points), bearings) >= 0))
 
     def channel(self, kind: int) -> int | None:
         """The channel in which the body sees this kind, if any."""
@@ -107,10 +137,10 @@ class Setup:
 class Subject:
     """A learner's stages, living in a world that the experimenter may change or replace."""
 
-    def __init__(self, setup: Setup, method: str, seed: int, chain: Chain | None = None) -> None:
-        self.setup, self.world = setup, setup.world(seed)
-        self.chain = chain or Chain(setup.body, seed, method)
-        self.age = 0
+    def __init__(self, setup: Setup, world: World, chain: Chain) -> None:
+        self.setup, self.world, self.chain = setup, world, chain
+        self.age = chain.surroundings.cycle
+        self.last = awakening(self.age)
         # Without a memory, it is told at every cycle that it has been put somewhere else.
         self.remembers = True
         self._displaced = True
@@ -119,27 +149,28 @@ class Subject:
         """The primaries that it enacts of its own accord."""
         return np.array([self.act().primary for _ in range(cycles)], np.int32)
 
-    def act(self, action: int | None = None) -> Enacted:
+    def act(self, action: int | None = None, blind: bool = False) -> Enacted:
         """Live one cycle, under teleoperation if an action is given."""
-        decision, intended = self.chain.decision, NO_PRIMARY
         if action is None:
-            intended = decision.intend().primary
-            action = self.setup.body.action_of[intended]
-        primary, seen = self.world.act(action)
-        self.age += 1
-        enacted = Enacted(
-            self.age,
-            intended,
-            primary,
-            seen is not None,
-            NO_INTS if seen is None else seen,
-            NO_INTS,
-            decision.learning,
-            self._displaced or not self.remembers,
-        )
-        self._displaced = False
+            intended = self.chain.decision.intend().primary
+            enacted = self.sense(self.setup.body.action_of[intended], intended)
+        else:
+            enacted = self.sense(action)
+        if blind:
+            every_cell = np.arange(self.setup.body.cells, dtype=np.int32)
+            enacted = enacted._replace(seen=NO_INTS, unknown=every_cell)
         self.chain.step(enacted)
+        self.last = enacted
         return enacted
+
+    def sense(self, action: int, intended: int = NO_PRIMARY) -> Enacted:
+        """Perform an action, and give what came of it without telling the stages."""
+        primary, seen = self.world.act(action)
+        displaced, self._displaced = self._displaced or not self.remembers, False
+        self.age += 1
+        view = (False, NO_INTS) if seen is None else (True, seen)
+        learning = self.chain.decision.learning
+        return Enacted(self.age, intended, primary, view[0], view[1], NO_INTS, learning, displaced)
 
     def set_coefficients(self, **values: float) -> None:
         self.chain.decision.coefficients = {**self.chain.decision.coefficients, **values}
