@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pri_agent.messages import Enacted, awakening
+from pri_agent.messages import Enacted, SpaceModel, awakening
 from pri_agent.paper.decision import PaperDecision
 from pri_agent.paper.messages import PaperSignatureModel
 from pri_agent.paper.signatures import MergedSignatures
@@ -32,7 +32,9 @@ class StagedAgent:
 
     def step(self, enacted: Enacted) -> None:
         self.surroundings = self.space.step(self.signatures.step(enacted), self._given)
-        self.decision.step(self.surroundings, self.space.model)
+        # With no memory to distract it the agent would go round one loop for ever, so it babbles.
+        space = self.space.model if self._given.version else SpaceModel()
+        self.decision.step(self.surroundings, space)
 
     def live(self, world: World, cycles: int) -> None:
         for _ in range(cycles):

@@ -102,7 +102,8 @@ class PaperSignatures:
         # What cannot be seen coming has weights by coincidence, and they are spread everywhere.
         defined = relevant.sum(axis=0) <= max(WIDEST * len(visual), FEW * self.interactions.groups)
         defined[:count] = True
-        source, interaction = np.nonzero(relevant & (defined & (greatest > LEAST_WEIGHT)))
+        relevant &= defined & ((visual > LEAST_WEIGHT) | (visual < -LEAST_WEIGHT))
+        source, interaction = np.nonzero(relevant)
         return PaperSignatureModel(
             version,
             self.interactions.merged,
