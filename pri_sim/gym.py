@@ -9,6 +9,7 @@ from gymnasium import spaces
 
 from pri_agent.errors import InputError
 from pri_agent.messages import Ints
+from pri_agent.motives import Motives
 from pri_sim.files import Source, load_world
 from pri_sim.world import World
 
@@ -31,11 +32,14 @@ class SharkEnv(gymnasium.Env[Observation, int | np.integer]):
         self.world = load_world(world, body, seed=0)
         self.body = self.world.body
         self.action_space = spaces.Discrete(len(self.body.actions))
-        self.observation_space = spaces.Dict(
+        self.observation_space = parts = spaces.Dict(
             enacted=spaces.Discrete(len(self.body.primaries) + 1),  # the last: none yet
             sighted=spaces.Discrete(2),
             view=spaces.MultiBinary((self.body.cells, self.body.channels)),
         )
+        if self.body.needs:
+            parts["needs"] = spaces.Box(0, 1, (len(self.body.needs),))
+        self._motives = Motives(self.body)
         self._seen = self._first_view()
 
     def reset(
@@ -45,6 +49,8 @@ class SharkEnv(gymnasium.Env[Observation, int | np.integer]):
         super().reset(seed=seed)
         if seed is None:
             seed = int(self.np_random.integers(2**63))
+        else:  # a new life; otherwise needs go on, as they do in an agent that is picked up
+            self._motives = Motives(self.body)
         self.world = World(self.world.plan, self.world.body_plan, seed)
         self._seen = self._first_view()
         return self._observe(len(self.body.primaries), sighted=True), {}
@@ -56,13 +62,14 @@ class SharkEnv(gymnasium.Env[Observation, int | np.integer]):
             choices = ", ".join(f"{index} ({name})" for index, name in enumerate(self.body.actions))
             raise InputError(f"the action must be one of {choices}, not {action!r}")
         primary, seen = self.world.act(int(action))
+        valence, self._motives = self._motives.valences[primary], self._motives.after(primary)
         # A bump leaves the body where it was. Keeping the last view tells nothing new, and spares
         # a policy with no memory from taking a wall for open water.
         if seen is not None:
             self._seen = seen
         observation = self._observe(primary, sighted=seen is not None)
         info = {"enacted": self.body.names[primary]}
-        return observation, self.body.valences[primary], False, False, info
+        return observation, valence, False, False, info
 
     def render(self) -> Any:
         if self.render_mode is None:
@@ -78,7 +85,10 @@ class SharkEnv(gymnasium.Env[Observation, int | np.integer]):
     def _observe(self, primary: int, sighted: bool) -> Observation:
         view = np.zeros((self.body.cells, self.body.channels), np.int8)
         view.flat[self._seen] = 1
-        return {"enacted": np.int64(primary), "sighted": np.int64(sighted), "view": view}
+        observation = {"enacted": np.int64(primary), "sighted": np.int64(sighted), "view": view}
+        if self.body.needs:
+            observation["needs"] = np.array(list(self._motives.levels.values()), np.float32)
+        return observation
 
 
 gymnasium.register("pri_agent/Shark-v0", "pri_sim.gym:SharkEnv", max_episode_steps=EPISODE_STEPS)

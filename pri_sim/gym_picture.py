@@ -30,7 +30,9 @@ def draw(world: World, seen: Ints) -> NDArray[np.uint8]:
 
     height, width = world.tiles.shape
     size = BLOCK * np.ceil(np.array([width, height]) / max(width, height) * PIXELS / BLOCK)
-    figure = Figure(figsize=tuple(size / BLOCK), dpi=BLOCK, facecolor=tuple(fills[world.tiles[0, 0]]))
+    figure = Figure(
+        figsize=tuple(size / BLOCK), dpi=BLOCK, facecolor=tuple(fills[world.tiles[0, 0]])
+    )
     axes = figure.add_axes((0, 0, 1, 1))
     axes.set_axis_off()
     extent = (0, width, 0, height)

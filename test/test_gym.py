@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
-from pri_agent import InputError
+from pri_agent import Agent, InputError
 from pri_sim.files import load_world
 
 ROOT = Path(__file__).parents[1]
@@ -20,6 +20,7 @@ retina: {shape: polar, rings: 8, sectors: 12}
 colours: [green, blue, prickly]
 noise: {step: 0.05, turn: 2, range: 0.05, missed: 0.1, spurious: 2}
 """
+HUNGRY = "needs: {hunger: {rise: 0.02, eased_by: {eat: 0.5}, valences: {forward: [5, -2]}}}"
 CORRIDOR = """
 heading: 0
 kinds: {urchin: {symbol: U, colour: prickly}}
@@ -37,12 +38,18 @@ pytestmark = pytest.mark.filterwarnings("error")
 def files(tmp_path, monkeypatch):
     (tmp_path / "noisy.yaml").write_text(NOISY)
     (tmp_path / "corridor.yaml").write_text(CORRIDOR)
+    (tmp_path / "hungry.yaml").write_text(HUNGRY)
     monkeypatch.chdir(tmp_path)
 
 
 @pytest.mark.parametrize(
     ("world", "body"),
-    [("default", "shark"), ("hall", "dogfish"), (Path("corridor.yaml"), "noisy.yaml")],
+    [
+        ("default", "shark"),
+        ("hall", "dogfish"),
+        ("hall", "hungry.yaml"),
+        (Path("corridor.yaml"), "noisy.yaml"),
+    ],
 )
 def test_it_passes_the_checker_with_no_warning(files, world, body):
     check_env(gymnasium.make(ID, world=world, body=body, render_mode="rgb_array").unwrapped)
@@ -74,6 +81,26 @@ def test_it_shows_what_the_learner_gets_from_the_same_seed(files, body):
         assert np.array_equal(np.flatnonzero(observation["view"]), seen)
         last = observation
     assert bumps
+
+
+def test_rewards_follow_needs_as_the_agents_valences_do(files):
+    env = gymnasium.make(ID, body="hungry.yaml", max_episode_steps=30)
+    body, forward_rewards = env.unwrapped.body, set()
+    agent = Agent(body)
+    env.reset(seed=0)
+    for _ in range(100):
+        valences = agent.valences
+        seen, reward, _, truncated, info = env.step(body.action_of[body.index(agent.intend())])
+        agent.experience(info["enacted"], seen["view"] if seen["sighted"] else None)
+        assert reward == valences[info["enacted"]]
+        assert seen["needs"][0] == pytest.approx(agent.needs["hunger"])
+        if info["enacted"] == "forward":
+            forward_rewards.add(reward)
+        if truncated:
+            env.reset()
+            agent.forget_surroundings()
+    assert len(forward_rewards) > 2
+    assert env.reset(seed=0)[0]["needs"] == [0]
 
 
 def test_a_seed_fixes_later_episodes_which_all_differ():
