@@ -25,5 +25,6 @@ CATALOGUE = {
     "hidden-prey": Entry("Does it reach a prey that it no longer sees? (Figs 25-29)", STAGED),
     "foraging": Entry("How well does it hunt, beside an all-knowing planner?", STAGED),
     "recovery": Entry("Does it recover when its body or world changes in mid-life?"),
+    "motivation": Entry("Does it follow new valences, hunger and curiosity?"),
     "ablation": Entry("What is each stage worth, and memory, and curiosity?", PAPER[:1]),
 }

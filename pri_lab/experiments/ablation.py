@@ -9,8 +9,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from pri_agent.errors import InputError
+from pri_agent.life import check_life
+from pri_agent.loading import known_coefficients
 from pri_agent.methods import METHODS, compose
-from pri_agent.stages import find_method
 from pri_lab.experiments import foraging, hidden_prey
 from pri_lab.experiments.arena import Arena
 from pri_lab.experiments.drawing import PALE, page
@@ -42,10 +43,11 @@ def run(study: Study) -> Report:
         "Valence, its share of the planner's and bumps per 1,000 are as in `foraging`; the rest is"
         " as in `hidden-prey`. The agent with no memory has one until it is scored."
     ]
-    if "curiosity" in study.newborn().chain.decision.COEFFICIENTS:
+    carried = any("curiosity" in need.coefficients for need in study.setup.body.needs)
+    if "curiosity" in known_coefficients(study.method) and not carried:
         arms.append(whole._replace(name="no curiosity", trial=partial(_trial, curious=False)))
     else:
-        notes.append("This decision stage has no curiosity to take away.")
+        notes.append("This agent has no fixed curiosity to take away.")
     if study.paper_seeds:
         arms += _mixes(study, notes)
     *rows, planner = study.run([*arms, foraging.planner_arm(study)])
@@ -62,7 +64,7 @@ def _mixes(study: Study, notes: list[str]) -> Iterator[Arm]:
     for stages in itertools.product(*zip(METHODS["metric"], METHODS["paper"], strict=True)):
         method = compose(None, *stages)
         try:
-            find_method(method)
+            check_life(None, study.setup.body, method)
         except InputError:
             refused.append(method)
             continue
@@ -71,7 +73,7 @@ def _mixes(study: Study, notes: list[str]) -> Iterator[Arm]:
             yield Arm(
                 method, _trial, method, study.paper_seeds if slow else study.seeds, study.cycles
             )
-    notes.append(f"These stages do not fit together: {'; '.join(refused)}.")
+    notes.append(f"These mixes of stages do not fit: {'; '.join(refused)}.")
 
 
 def _trial(life: Life, remembers: bool = True, curious: bool = True) -> Outcome:

@@ -9,6 +9,8 @@ import numpy as np
 
 from pri_agent.compiled import Points
 from pri_agent.errors import InputError
+from pri_agent.motives import Motives
+from pri_agent.stages import Chain
 from pri_lab.experiments.subject import Setup, Subject
 from pri_sim.plans import EMPTY
 from pri_sim.world import FRAME, World
@@ -38,7 +40,7 @@ def check_prey(setup: Setup, experiment: str) -> None:
 
 
 class Arena:
-    """Takes an agent that has prey and a stride out of its world, and ends its learning."""
+    """Takes an agent with prey and a stride out of its world, and ends its learning and needs."""
 
     def __init__(self, subject: Subject, seed: int) -> None:
         self.subject, self.setup = subject, subject.setup
@@ -54,6 +56,8 @@ class Arena:
             replace(setup.plan, kinds=kinds, tiles=tiles, start=None), setup.body_plan, seed
         )
         subject.stop_learning()
+        if isinstance(chain := subject.chain, Chain):  # or one trial's meal would spoil the next
+            chain.motives = Motives(replace(setup.body, needs=()), chain.motives.chosen)
 
     @property
     def place(self) -> complex:

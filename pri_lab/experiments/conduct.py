@@ -1,13 +1,19 @@
 """`pri experiment NAME`, from its options to its table, picture and JSON."""
 
+import contextlib
 import importlib
 import json
 import sys
+from dataclasses import asdict
 from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-from pri_agent.stages import compose, find_method
+from pri_agent.coefficients import defaults
+from pri_agent.errors import InputError
+from pri_agent.life import check_life
+from pri_agent.loading import known_coefficients
+from pri_agent.methods import compose
 from pri_lab.experiments import CATALOGUE
 from pri_lab.experiments.drawing import render
 from pri_lab.experiments.report import Report, as_json, span, table
@@ -28,17 +34,19 @@ STAGED_NOTE = (
 def conduct(name: str, settings: Settings, stop: Stop) -> int:
     """Run an experiment, and give the exit status."""
     check_output(settings.out, None)
-    study = _study(settings, stop)
     module = importlib.import_module(f"{__package__}.{name.replace('-', '_')}")
     try:
-        report: Report = module.run(study)
+        with contextlib.redirect_stdout(sys.stderr):  # a user's stage may print
+            study, notes = _study(settings, stop)
+            report: Report = module.run(study)
     except Stopped:
         print("pri: stopped before the last life ended, so there is no result", file=sys.stderr)
         return 128 + (stop.signal or 0)
 
     setting = f"world {settings.world}, body {settings.body}, seeds {span(settings.seeds)}"
     if any(row.arm.name == STAGED for row in report.rows):
-        report = report._replace(notes=[*report.notes, STAGED_NOTE])
+        notes.append(STAGED_NOTE)
+    report = report._replace(notes=[*report.notes, *notes])
     record = _record(name, settings, study) | as_json(report) | {"picture": None}
     try:
         picture = render(report.draw, f"{name}: {setting}", picture_format(settings.out))
@@ -53,22 +61,29 @@ def conduct(name: str, settings: Settings, stop: Stop) -> int:
     return 0
 
 
-def _study(settings: Settings, stop: Stop) -> Study:
-    stages = settings.method, settings.signatures, settings.space, settings.decision
-    method = compose(*stages)
-    find_method(method)
-    compared = not any(stages) or method == PAPER
+def _study(settings: Settings, stop: Stop) -> tuple[Study, list[str]]:
+    """Refuses whatever does not fit. Also gives notes on what had to be left out."""
+    named = settings.method, settings.signatures, settings.space, settings.decision
+    method, notes = compose(*named), []
     world = load_world(settings.world, settings.body, settings.seeds[0])
-    return Study(
+    check_life(None, world.body, method)
+    paper_seeds = settings.seeds[: settings.paper_seeds if method == PAPER or not any(named) else 0]
+    if paper_seeds:
+        try:
+            check_life(None, world.body, PAPER)
+        except InputError as error:
+            paper_seeds, notes = range(0), [f"The paper's method is left out: {error}."]
+    study = Study(
         Setup(world.plan, world.body_plan),
         method,
         settings.seeds,
         settings.cycles,
-        settings.seeds[: settings.paper_seeds if compared else 0],
+        paper_seeds,
         settings.paper_cycles,
         settings.staged_cycles,
         partial(run_jobs, workers=settings.workers, stop=stop),
     )
+    return study, notes
 
 
 def _record(name: str, settings: Settings, study: Study) -> dict[str, Any]:
@@ -87,6 +102,7 @@ def _record(name: str, settings: Settings, study: Study) -> dict[str, Any]:
             "paper_cycles": study.paper_cycles,
             "staged_cycles": study.staged_cycles,
             "valences": dict(zip(body.names, body.valences, strict=True)),
-            "coefficients": dict(study.newborn().chain.decision.coefficients),
+            "needs": [asdict(need) for need in body.needs],
+            "coefficients": defaults(known_coefficients(study.method)),
         },
     }

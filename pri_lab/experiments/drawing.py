@@ -46,9 +46,9 @@ def styled(items: Sequence[Any]) -> list[tuple[Any, dict[str, Any]]]:
     return list(zip(items, cycle(LINES)))
 
 
-def binned(values: Floats) -> Floats:
+def binned(values: Floats, least: int = CURVE_CYCLES) -> Floats:
     """Per-cycle values as a curve: rows of ages, and of means up to those ages."""
-    size = max(CURVE_CYCLES, len(values) // 100)
+    size = max(least, len(values) // 100)
     starts = np.arange(0, max(1, len(values) - size // 2), size)
     ends = np.append(starts[1:], len(values))
     return np.array([ends, np.add.reduceat(values, starts) / (ends - starts)])

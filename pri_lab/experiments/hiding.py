@@ -50,8 +50,8 @@ class Hiding:
             "detours": lambda side: self._detour(side, masked=True),
         }
 
-    def show(self, side: int, least: float = 0.0) -> complex | None:
-        """Let it see a prey to one side, at least this far away, and give the prey's place."""
+    def show(self, side: int, least: float = 0.0, kind: int | None = None) -> complex | None:
+        """Let it see a prey, or another kind, at least this far to one side. Gives its place."""
         arena, rng = self._arena, self._rng
         widest = min(self._edge, math.pi / 2)
         for _ in range(100):
@@ -65,7 +65,8 @@ class Hiding:
                 way = rng.integers(4) * math.pi / 2 + rng.uniform(-SKEW, SKEW)
                 place = arena.middle + complex(*rng.uniform(-0.5, 0.5, 2))
                 arena.begin(place, way - bearing)
-                arena.add(arena.prey, prey := place + cmath.rect(distance, way))
+                prey = place + cmath.rect(distance, way)
+                arena.add(arena.prey if kind is None else kind, prey)
                 arena.glance()
                 return prey
         return None

@@ -62,8 +62,8 @@ def _trial(life: Life) -> Outcome:
     values, shown = {}, []
     for gamma in GAMMAS:
         given = _coefficients(subject.chain.decision.COEFFICIENTS, gamma)
-        subject.set_coefficients(**given)
         arena, rng = Arena(subject, life.seed), np.random.default_rng(life.seed)
+        subject.set_coefficients(**given)
         trials = (_beside_wall(arena, rng, side) for side in (1, -1) * (TRIALS // 2))
         scenes = [scene for scene in trials if scene is not None]
         values[_key("reached", gamma)] = float(np.mean([each.reached for each in scenes]))

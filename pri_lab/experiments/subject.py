@@ -173,7 +173,11 @@ class Subject:
         return Enacted(self.age, intended, primary, view[0], view[1], NO_INTS, learning, displaced)
 
     def set_coefficients(self, **values: float) -> None:
-        self.chain.decision.coefficients = {**self.chain.decision.coefficients, **values}
+        chain = self.chain
+        if isinstance(chain, Chain):
+            chain.motives = chain.motives.with_coefficients(values)
+        else:  # the staged protocol's agent has no needs to follow
+            chain.decision.coefficients = {**chain.decision.coefficients, **values}
 
     def stop_learning(self) -> None:
         self.chain.decision.learning = False
