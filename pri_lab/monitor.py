@@ -110,7 +110,7 @@ class Monitor:
         from pri_lab.picture import draw  # Matplotlib is large, and can wait until the end
 
         world, body = Path(self._options.world).stem, Path(self._options.body).stem
-        caption = f"body {body}, world {world}, method {self._method}, seed {self._seed}"
+        caption = f"body {body}, world {world}, seed {self._seed}, method {self._method}"
         settings = _settings(self._summary())
         return save_picture(draw(self._tally, caption, picture_format(out), settings), out, "shark")
 

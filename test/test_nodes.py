@@ -176,6 +176,13 @@ def test_a_wrong_parameter_is_one_line(by_hand, parameters, told):
     assert told in line
 
 
+def test_with_no_runner_to_check_them_the_recorder_refuses_wrong_stages(by_hand, life):
+    graph = shark_graph(RunOptions(life=life, decision="absent:Mine"))
+    by_hand(graph, "world", monitored=False)
+    assert "there is no module 'absent'" in by_hand(graph, "recorder").complaint()
+    assert not life.exists()
+
+
 def test_nodes_may_start_late_and_hear_everything_twice(start, by_hand, life, tmp_path):
     twice = """
 import rclpy.node

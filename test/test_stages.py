@@ -19,14 +19,17 @@ from pri_agent import Agent, InputError
 from pri_agent.life import Life
 from pri_agent.methods import METHODS, ROLES, SHIPPED, compose, stages_of
 from pri_agent.packing import pack_model, unpack_model
-from pri_agent.stages import find_method
+from pri_agent.stages import Chain, find_method
 from pri_lab.options import RunOptions
+from pri_sim.files import load_world
 
 TOYS = {
     "signatures": "toy_stages:Counting",
     "space": "toy_stages:Weighing",
     "decision": "toy_stages:Rewarded",
 }
+MANUAL = (Path(__file__).parents[1] / "docs/stages.md").read_text()
+EXAMPLE = re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1]
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=40)
 
 
@@ -71,10 +74,19 @@ def test_the_shipped_methods_fit_together(method):
     assert signatures(SHARK, 0).model.__class__ is signatures.GIVES is space.NEEDS
 
 
-def test_the_manuals_example_learns_to_keep_off_walls(write):
-    manual = (Path(__file__).parents[1] / "docs/stages.md").read_text()
-    write(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
-    agent = Agent(SHARK, space="mine:Goldfish", decision="mine:Reflex")
+def test_the_manuals_memory_is_short(write):
+    write(EXAMPLE)
+    chain, world = Chain(SHARK, 0, "space=mine:Goldfish"), load_world("default", "shark", 0)
+    ages = set()
+    for _ in range(1500):
+        chain.step(world.enact(chain.decision.intend()))
+        ages.update(chain.surroundings.age)
+    assert ages == {0, 1, 2}
+
+
+def test_the_manuals_decision_learns_to_keep_off_walls(write):
+    write(EXAMPLE)
+    agent = Agent(SHARK, decision="mine:Reflex")
     live(agent, 1200)
     bumps = []
     for whim in (1, 0):
