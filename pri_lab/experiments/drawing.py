@@ -81,7 +81,7 @@ def upright(points: Any) -> tuple[Any, Any]:
 def frame_retina(axes: Axes, centres: Points) -> None:
     """Fit bare axes to the retina, and mark the eye."""
     x, y = upright(np.append(centres, 0))
-    pad = 0.06 * np.ptp(x)
+    pad = 0.06 * max(np.ptp(x), np.ptp(y))
     axes.set(xlim=(x.min() - pad, x.max() + pad), ylim=(y.min() - pad, y.max() + pad))
     axes.set(aspect="equal", xticks=[], yticks=[])
     axes.spines[:].set_visible(False)

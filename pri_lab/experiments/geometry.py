@@ -24,7 +24,8 @@ class Moves(NamedTuple):
 
 def true_moves(setup: Setup) -> Moves:
     shift = np.array([complex(motion.forward, motion.left) for motion in setup.motions])
-    return Moves(setup.centres, shift, np.radians([motion.turn for motion in setup.motions]))
+    cells = np.where(setup.sees(setup.centres), setup.centres, math.nan)  # a grid has spare ones
+    return Moves(cells, shift, np.radians([motion.turn for motion in setup.motions]))
 
 
 def learned_moves(setup: Setup, model: SpaceModel) -> Moves | None:
@@ -101,7 +102,8 @@ def errors(learned: Moves | None, truth: Moves) -> dict[str, float]:
         "drift": shift[~moving].max(initial=0),
     }
     if learned.cells is not None and truth.cells is not None:
-        found["cell_error"] = np.nanmedian(np.abs(learned.cells - truth.cells)) / step
+        gaps = np.abs(learned.cells - truth.cells)[np.isfinite(truth.cells)]
+        found["cell_error"] = np.median(np.nan_to_num(gaps, nan=math.inf)) / step
     return {key: math.inf if math.isnan(value) else float(value) for key, value in found.items()}
 
 

@@ -25,6 +25,8 @@ TITLES = {
     "walled": "Behind a wall (Fig. 26)",
     "detours": "Hidden wall (Fig. 29)",
 }
+UNSTAGED = {f"{key}_reached": title for key, title in TITLES.items()}
+UNSTAGED["gone_forgotten"] = "A prey taken away behind its back"
 MEASURES = [
     Measure("reached_worse_side", "Reached, on the worse side", ".1%", "missed"),
     Measure("reached_left", "  on the left", ".1%", "reached"),
@@ -62,8 +64,8 @@ def run(study: Study) -> Report:
         " paper shows one trial of each.",
         *(
             f"{title}: cannot be staged for this body."
-            for key, title in TITLES.items()
-            if f"{key}_reached" not in learner.figures
+            for key, title in UNSTAGED.items()
+            if key not in learner.figures
         ),
     ]
     return Report(MEASURES, rows, partial(_draw, study.setup, scenes), notes)
@@ -79,12 +81,12 @@ def _trial(life: Life) -> Outcome:
     subject = life.grown()
     outcomes = []
     for subject.remembers in (True, False):
-        outcome = hide(Arena(subject, life.seed), life.seed)
+        outcome = hide(Arena(subject, life.seed), life.seed, TRIALS)
         outcomes.append(outcome if life.drawn else Outcome(outcome.values))
     return Outcome(outcomes[0].values, (outcomes[0].shown, outcomes[1]))
 
 
-def hide(arena: Arena, seed: int, trials: int = TRIALS) -> Outcome:
+def hide(arena: Arena, seed: int, trials: int) -> Outcome:
     """Shares of the trials that could be staged, and each scene's first trial on the right."""
     hiding = Hiding(arena, np.random.default_rng(seed))
     counts: dict[str, list[bool]] = {}
