@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pri_agent.messages import Enacted, SpaceModel, awakening
+from pri_agent.messages import Enacted, awakening
 from pri_agent.paper.decision import PaperDecision
 from pri_agent.paper.messages import PaperSignatureModel
 from pri_agent.paper.signatures import MergedSignatures
@@ -32,9 +32,7 @@ class StagedAgent:
 
     def step(self, enacted: Enacted) -> None:
         self.surroundings = self.space.step(self.signatures.step(enacted), self._given)
-        # With no memory to distract it the agent would go round one loop for ever, so it babbles.
-        space = self.space.model if self._given.version else SpaceModel()
-        self.decision.step(self.surroundings, space)
+        self.decision.step(self.surroundings, self.space.model)
 
     def live(self, world: World, cycles: int) -> None:
         for _ in range(cycles):
@@ -42,13 +40,18 @@ class StagedAgent:
 
     def train(self, world: World, stages: Stages) -> None:
         """Each stage starts from what the last one left. Learning is off at the end."""
-        self.live(world, stages.interactions)
+        self._practise(world, stages.interactions)
         self._given = self.signatures.read(self.surroundings.cycle)
         self.space.learns_presence = False
-        self.live(world, stages.places)
+        self._practise(world, stages.places)
         self.space.learns_presence = True
-        self.live(world, stages.presence)
+        self._practise(world, stages.presence)
         self.decision.learning = False
+
+    def _practise(self, world: World, cycles: int) -> None:
+        """With nothing to test it babbles: exploiting, it could go round one loop for ever."""
+        for _ in range(cycles):
+            self.step(world.enact(self.decision.explore() or self.decision.babble()))
 
 
 def staged_agent(world: World, seed: int, stages: Stages | None = None) -> StagedAgent:

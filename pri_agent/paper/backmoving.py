@@ -39,7 +39,9 @@ class BackMover:
         greatest = _greatest(self.signatures)
         self._defined = greatest > 0
         # Unscaled, the signatures of a common colour would drown those of a rare one.
-        self._scaled = Rows(sparse.diags(1 / np.where(self._defined, greatest, 1)) @ self.signatures)
+        self._scaled = Rows(
+            sparse.diags(1 / np.where(self._defined, greatest, 1)) @ self.signatures
+        )
 
     def predecessor(self, primary: int, sequence: Sequence[int]) -> Floats:
         """A signature back-moved through a sequence: its weights by group and feature."""

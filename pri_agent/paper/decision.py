@@ -41,9 +41,26 @@ class PaperDecision:
         )
 
     def intend(self) -> Intended:
-        primary, reason = (self._explore() if self.learning else None) or self._exploit()
-        sequence = np.array([primary], np.int32)
-        return Intended(self._around.cycle + 1, primary, sequence, reason, self.learning)
+        if not self.learning:
+            return self.exploit()
+        return self.babble() if self._awaits_geometry else self.explore() or self.exploit()
+
+    def explore(self) -> Intended | None:
+        """Section 4.3.1. Each learning mechanism takes priority over the next."""
+        certitudes = self._around.certitudes
+        rows = self._around.sureness.reshape(-1, len(certitudes))
+        interactions = np.vstack([np.abs(certitudes), rows[:1]]).min(axis=0)
+        for reason, sureness in zip(MECHANISMS, [interactions, *rows[1:]], strict=False):
+            if sureness.min() < self.coefficients["learning_threshold"]:
+                return self._try(int(sureness.argmin()), reason)
+        return None
+
+    def exploit(self) -> Intended:
+        """Section 4.3.2. Ties go to the first in the body's order, as the paper's do."""
+        certitudes = self._around.certitudes
+        candidate = certitudes >= min(ENACTABLE, certitudes.max())
+        best = np.where(candidate, self.satisfactions(), -np.inf).argmax()
+        return self._try(int(best), "exploiting")
 
     def satisfactions(self) -> Floats:
         """Eq. 9 and 10: each primary's valence, plus the utility of the instances it nears."""
@@ -57,31 +74,18 @@ class PaperDecision:
         utility = np.bincount(first, worth[counted], len(valences))
         return valences + self.coefficients["beta"] * utility
 
-    def _explore(self) -> tuple[int, str] | None:
-        """Section 4.3.1. Each mechanism takes priority over the next."""
-        if self._awaits_geometry:
-            return self._babble(), "babbling"
-        certitudes = self._around.certitudes
-        rows = self._around.sureness.reshape(-1, len(certitudes))
-        interactions = np.vstack([np.abs(certitudes), rows[:1]]).min(0)
-        for reason, sureness in zip(MECHANISMS, [interactions, *rows[1:]], strict=False):
-            if sureness.min() < self.coefficients["learning_threshold"]:
-                return int(sureness.argmin()), reason
-        return None
-
-    def _exploit(self) -> tuple[int, str]:
-        certitudes = self._around.certitudes
-        candidate = certitudes >= min(ENACTABLE, certitudes.max())
-        return int(np.where(candidate, self.satisfactions(), -np.inf).argmax()), "exploiting"
-
-    def _babble(self) -> int:
-        """The metric space finds its geometry only if the agent sometimes spins."""
+    def babble(self) -> Intended:
+        """Not the paper's: the metric space finds its geometry only if the agent sometimes spins."""
         around = self._around
         action, other, _ = self._babbling.draw(around.cycle)
         if not around.sighted and self._action_of[around.primary] == action:
             action = other
         own = np.flatnonzero(self._action_of == action)
-        return int(own[np.abs(around.certitudes[own]).argmin()])
+        return self._try(int(own[np.abs(around.certitudes[own]).argmin()]), "babbling")
+
+    def _try(self, primary: int, reason: str) -> Intended:
+        sequence = np.array([primary], np.int32)
+        return Intended(self._around.cycle + 1, primary, sequence, reason, self.learning)
 
     def snapshot(self) -> State:
         return {}  # it learns nothing

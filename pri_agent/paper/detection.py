@@ -45,7 +45,7 @@ class Detector:
 
     def instances(self, kind: int, certitudes: Floats) -> list[Detected]:
         """The bundles of one object, given its row of `certitudes`, the most relevant first."""
-        present = np.flatnonzero(certitudes).astype(np.int32)
+        present = (certitudes > 0).nonzero()[0].astype(np.int32)
         relevance = certitudes[present] * PHI ** self.positions.distance[present]  # eq. 11
         present = present[np.argsort(-relevance, kind="stable")]
         bundle = _bundle(self.linked[kind], present)

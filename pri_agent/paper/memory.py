@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pri_agent.compiled import Flags
+from pri_agent.body import MAX_PRIMARIES
+from pri_agent.compiled import Flags, compiled
 from pri_agent.messages import Affordances, Ints
-from pri_agent.paper.neurons import Neurons, Singles, SingleTable
+from pri_agent.paper.neurons import Singles, SingleTable
+from pri_agent.paper.place_signatures import PlaceSignatures
 from pri_agent.paper.places import FURTHEST, LONGEST_PATH, Places
 from pri_agent.state import pack_rows
 
@@ -63,38 +65,42 @@ def recognise(stored: Instances, detected: Instances, places: Places) -> Instanc
     return Instances(*map(np.concatenate, pairs)).only(slice(MOST_INSTANCES))
 
 
-def evoke(stored: Instances, presence: Neurons, places: Places) -> Instances:
+def evoke(stored: Instances, presence: PlaceSignatures, places: Places) -> None:
     """Section 4.2.7: add the places whose signatures of presence answer to each second list."""
-    evoked = stored.evoked.copy()
-    for row in evoked:
-        certitudes = presence.certitudes(context_of_place(row, places))
-        np.maximum(row, certitudes * (certitudes > EVOKED), out=row)
-    return stored._replace(evoked=evoked)
+    for listed in stored.evoked:
+        presence.evoke(context_of_place(listed, places), listed, EVOKED)
 
 
 def context_of_place(listed: Singles, places: Places) -> Ints:
-    return np.flatnonzero(listed[: places.short]).astype(np.int32)
+    return (listed[: places.short] > 0).nonzero()[0].astype(np.int32)
 
 
-def locate(listed: Singles, places: Places) -> tuple[float, list[int]]:
+@compiled
+def locate(listed: Singles, distance: Ints, first: Ints) -> tuple[float, Ints]:
     """Eq. 8: an instance's distance, and a place for each interaction that brings it closer."""
-    place = np.flatnonzero(listed)
-    distance, certitude = places.distance[place], listed[place]
-    greatest = np.zeros(FURTHEST + LONGEST_PATH + 2, np.float32)
-    np.maximum.at(greatest, distance, certitude)
-    peak = np.argmax((greatest[:-1] > 0) & (greatest[:-1] >= greatest[1:]))
-    near = np.abs(distance - peak) <= EPSILON
-    estimate = float(distance[near] @ certitude[near] / certitude[near].sum())
-    ways = place[distance <= peak]
-    return estimate, ways[np.unique(places.first[ways], return_index=True)[1]].tolist()
+    greatest = np.zeros(FURTHEST + LONGEST_PATH + 2)
+    for place, certitude in enumerate(listed):
+        if certitude > 0:
+            greatest[distance[place]] = max(greatest[distance[place]], certitude)
+    peak = 0
+    while greatest[peak] == 0 or greatest[peak] < greatest[peak + 1]:
+        peak += 1
+    total = weight = 0.0
+    ways = np.full(MAX_PRIMARIES + 1, -1, np.int32)  # by first interaction, NO_PRIMARY last
+    for place, certitude in enumerate(listed):
+        if certitude > 0 and abs(distance[place] - peak) <= EPSILON:
+            total, weight = total + certitude * distance[place], weight + certitude
+        if certitude > 0 and distance[place] <= peak and ways[first[place]] < 0:
+            ways[first[place]] = place
+    return total / weight, ways[ways >= 0]
 
 
 def affordances(stored: Instances, places: Places) -> Affordances:
     """A row for each instance and each interaction that brings it closer. None has an x or a y."""
     rows = []
     for primary, listed in zip(stored.primary.tolist(), stored.lists, strict=True):
-        distance, ways = locate(listed, places)
-        rows += [(primary, distance, listed[way], places.sequence(way)) for way in ways]
+        distance, ways = locate(listed, places.distance, places.first)
+        rows += [(primary, distance, listed[way], places.sequence(way)) for way in ways.tolist()]
     if not rows:
         return Affordances()
     primaries, distances, certitudes, sequences = zip(*sorted(rows), strict=True)

@@ -1,6 +1,6 @@
 """Formal neurons and the delta rule (eq. 3, 4, 12 and 13): every kind of signature is one."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +19,6 @@ HEAVIEST = 127.0
 EVERY = slice(0, None)
 
 
-def squash(activation: NDArray[Any]) -> Singles:
-    """The activation function g."""
-    return np.asarray(np.tanh(activation / 2), np.float32)
-
-
 class Neurons:
     """Signatures over the same binary inputs. A context lists the inputs that are 1."""
 
@@ -31,24 +26,21 @@ class Neurons:
         self.rate = rate
         self.weights = np.zeros((inputs, count), np.float32)  # by input, then by signature
         self.bias = np.zeros(count, np.float32)
-        self.succeeded = np.zeros(count, bool)  # at least once
+
+    def activations(self, context: Ints, which: slice = EVERY) -> Singles:
+        """The weighted sums of a run of signatures."""
+        total = self.bias[which].copy()
+        _add_rows(self.weights, context, which.start, total)
+        return total
 
     def certitudes(self, context: Ints, which: slice = EVERY) -> Singles:
-        """Eq. 3, for a run of signatures."""
-        activation = self.bias[which].copy()
-        _add_rows(self.weights, context, which.start, activation)
-        return squash(activation)
+        """Eq. 3."""
+        return np.tanh(self.activations(context, which) / 2)
 
     def reinforce(self, context: Ints, which: slice, results: Singles) -> Singles:
         """Eq. 4, where the result is 1 or -1. Gives the certitudes as they were before."""
         certitudes = self.certitudes(context, which)
-        errors = (results - certitudes) * (results != 0)
-        wrong = np.flatnonzero(np.abs(errors) >= LEAST_ERROR).astype(np.int32)
-        changes = np.rint(errors[wrong] * (self.rate / GRAIN)) * GRAIN
-        wrong += which.start
-        _change(self.weights, context, wrong, changes)
-        self.bias[wrong] += changes
-        self.succeeded[which] |= results > 0
+        _delta_rule(self.weights, self.bias, context, which.start, results, certitudes, self.rate)
         return certitudes
 
     def snapshot(self) -> State:
@@ -63,7 +55,6 @@ class Neurons:
             "used": np.concatenate(used),
             "grains": np.concatenate(grains),
             "bias": self.bias,
-            "succeeded": self.succeeded,
         }
 
     def restore(self, state: State) -> None:
@@ -71,7 +62,7 @@ class Neurons:
         for row, used in zip(state["rows"], state["used"].reshape(-1, -(-count // 8)), strict=True):
             at = np.flatnonzero(np.unpackbits(used).view(bool))
             self.weights[row, at], grains = grains[: len(at)] * GRAIN, grains[len(at) :]
-        self.bias[:], self.succeeded[:] = state["bias"], state["succeeded"]
+        self.bias[:] = state["bias"]
 
 
 @compiled
@@ -83,8 +74,20 @@ def _add_rows(weights: SingleTable, context: Ints, first: int, total: Singles) -
 
 
 @compiled
-def _change(weights: SingleTable, context: Ints, wrong: Ints, changes: Singles) -> None:
+def _delta_rule(
+    weights: SingleTable,
+    bias: Singles,
+    context: Ints,
+    first: int,
+    results: Singles,
+    certitudes: Singles,
+    rate: float,
+) -> None:
+    errors = results - certitudes
+    wrong = np.flatnonzero((results != 0) & (np.abs(errors) >= LEAST_ERROR))
+    changes = np.rint(errors[wrong] * rate / GRAIN) * GRAIN
+    bias[first + wrong] += changes
     for source in context:
-        for at in range(len(wrong)):
-            weight = weights[source, wrong[at]] + changes[at]
-            weights[source, wrong[at]] = min(max(weight, -HEAVIEST), HEAVIEST)
+        row = weights[source, first:]
+        for at, signature in enumerate(wrong):
+            row[signature] = min(max(row[signature] + changes[at], -HEAVIEST), HEAVIEST)

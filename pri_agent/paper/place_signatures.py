@@ -4,8 +4,11 @@ They differ only in their context: the positions at which an object is detected,
 that locate a stored instance. Both predict the final place that it is in once a path is enacted.
 """
 
+import math
+
 import numpy as np
 
+from pri_agent.compiled import compiled
 from pri_agent.messages import Floats, Ints
 from pri_agent.paper.backmoving import Path
 from pri_agent.paper.neurons import Neurons, Singles
@@ -26,17 +29,23 @@ class PlaceSignatures(Neurons):
         if run := self._places.run(path):
             self.reinforce(context, run, np.where(held > 0, 1, -1).astype(np.float32))
 
+    def evoke(self, context: Ints, listed: Singles, least: float) -> None:
+        """Put on a list the places whose certitude in this context is above `least`."""
+        _list_above(self.activations(context), 2 * math.atanh(least), listed)
+
     def sureness(self, context: Ints, begun: Path) -> Floats:
-        """For each move, the least absolute certitude of the places whose path it would go on."""
+        """For each move, the least absolute certitude of the places whose path it would end."""
         places = self._places
-        moves = len(places.moves)
-        if not begun:
-            span = slice(places.finals, places.count)
-        elif run := places.run((*begun, places.moves[0])):
-            span = slice(run.start, run.start + moves * places.finals)
-        else:
-            return np.ones(moves)
-        sure = np.where(self.succeeded[span], np.abs(self.certitudes(context, span)), 1)
-        next_step, beyond = np.split(sure, [moves * places.finals])
-        least = next_step.reshape(moves, -1).min(axis=1)
-        return np.asarray(np.minimum(least, beyond.reshape(moves, -1).min(axis=1, initial=1)))
+        run = places.run((*begun, places.moves[0]))
+        if run is None:
+            return np.ones(len(places.moves))
+        span = slice(run.start, run.start + len(places.moves) * places.finals)
+        least = np.abs(self.activations(context, span)).reshape(-1, places.finals).min(axis=1)
+        return np.tanh(least / 2, dtype=float)
+
+
+@compiled
+def _list_above(activations: Singles, least: float, listed: Singles) -> None:
+    for place, activation in enumerate(activations):
+        if activation > least:
+            listed[place] = max(listed[place], math.tanh(activation / 2))

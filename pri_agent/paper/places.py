@@ -32,8 +32,9 @@ class Places:
             for at, path in enumerate(self.paths)
         }
         ahead = np.append(0, np.tile(np.arange(FURTHEST) + 1, len(moves)))
-        self.distance = np.concatenate([len(path) + ahead for path in self.paths])
-        self.first = np.repeat([(*path, NO_PRIMARY)[0] for path in self.paths], self.finals)
+        self.distance = np.concatenate([len(path) + ahead for path in self.paths], dtype=np.int32)
+        starts = np.array([(*path, NO_PRIMARY)[0] for path in self.paths], np.int32)
+        self.first = np.repeat(starts, self.finals)
         self.first[1 : self.finals] = np.repeat(moves, FURTHEST)
         self.of_position = np.array(
             [

@@ -43,6 +43,7 @@ class PaperSignatures:
         self.neurons = Neurons(every.count, every.primaries if merged else every.count, RATE)
         self.context = NO_INTS
         self.model = PaperSignatureModel(merged=merged)
+        self._primary, self._visual = slice(0, every.primaries), slice(every.primaries, None)
         self._channels = body.channels
         self._streak = np.zeros(len(self.neurons.bias), np.int8)
         self._enacted = np.zeros(every.primaries, np.int64)  # how often
@@ -51,9 +52,8 @@ class PaperSignatures:
         if enacted.learning:
             self._learn(enacted)
         self.context = self.interactions.context(enacted)
-        certitudes = self.neurons.certitudes(self.context)
-        primary = certitudes[: self.interactions.primaries].astype(float)
-        return Prediction(enacted, self.model.version, primary, self._sureness(certitudes))
+        certitudes = self.neurons.certitudes(self.context, self._primary).astype(float)
+        return Prediction(enacted, self.model.version, certitudes, self._sureness(certitudes))
 
     def signature(self, primary: int, feature: int | None = None) -> Singles:
         """The weights, by group and feature, of a primary or of one of its visual interactions."""
@@ -65,7 +65,7 @@ class PaperSignatures:
         every = self.interactions
         results = self.alternatives.judge(enacted)
         if len(self.context) and not enacted.displaced:
-            self.neurons.reinforce(self.context, slice(0, every.primaries), results)
+            self.neurons.reinforce(self.context, self._primary, results)
             if enacted.sighted and not every.merged:
                 self._learn_visual(enacted)
         self._enacted[enacted.primary] += 1
@@ -81,16 +81,16 @@ class PaperSignatures:
         streak = self._streak[group]
         streak[:] = np.minimum(streak + (right > 0), STREAK) * (right >= 0)
 
-    def _sureness(self, certitudes: Singles) -> Floats:
+    def _sureness(self, certitudes: Floats) -> Floats:
         """For each primary, the least absolute certitude of its visual interactions to test."""
         every = self.interactions
         if every.merged:
             return NO_FLOATS
-        sure = np.abs(certitudes)
-        candidate = (sure > PREDICTABLE) & (self._streak >= STREAK) & self.neurons.succeeded
-        least = np.where(candidate, sure, 1)[every.primaries :].reshape(every.groups, -1).min(1)
+        sure = np.abs(self.neurons.certitudes(self.context, self._visual))
+        candidate = (self._streak[self._visual] >= STREAK) & (sure > PREDICTABLE)
+        least = np.where(candidate, sure, 1).reshape(every.groups, -1).min(axis=1)
         least = np.where(self._enacted < NOVICE, PREDICTABLE * self._enacted / NOVICE, least)
-        return np.where(certitudes[: every.primaries] > ENACTABLE, least, 1).astype(float)
+        return np.where(certitudes > ENACTABLE, least, 1)
 
     def read(self, version: int) -> PaperSignatureModel:
         """The relevant weights as they now are (section 5.2)."""

@@ -45,6 +45,7 @@ class PaperSpace:
         self.learns_presence = True
         self.remembers = True  # if not, it knows only the instances in view
         self._enacted = np.zeros(len(body.primaries), np.int64)  # how often, by primary
+        self._represented = np.zeros_like(self._enacted)  # positions at which its object was found
         self._adopt(PaperSignatureModel(), self._commonest(), 0)
 
     def step(self, prediction: Prediction, signatures: PaperSignatureModel) -> Surroundings:
@@ -59,8 +60,8 @@ class PaperSpace:
         if enacted.learning:
             self._learn(enacted, found)
         tracked = memory.track(self.stored, self.places, enacted.primary)
-        stored = memory.recognise(tracked, self._detected(found), self.places)
-        self.stored = memory.evoke(stored, self.presence_signatures, self.places)
+        self.stored = memory.recognise(tracked, self._detected(found), self.places)
+        memory.evoke(self.stored, self.presence_signatures, self.places)
         self._past = [self._moment(enacted.primary, found), *self._past][:LONGEST_PATH]
         return Surroundings(
             enacted.cycle,
@@ -108,7 +109,7 @@ class PaperSpace:
         self._adopt(signatures, self._commonest(), max(cycle, self.model.version + 1))
         if self.places.moves == moves:
             new, self.presence_signatures = self.place_signatures, presence
-            new.bias, new.succeeded = old.bias, old.succeeded
+            new.bias = old.bias
             for at, sequence in enumerate(self.positions.sequences):
                 if sequence in before:
                     new.weights[at] = old.weights[before[sequence]]
@@ -124,8 +125,8 @@ class PaperSpace:
             for primary, positions, certitudes in self.detector.instances(kind, row):
                 # Of a long wall, only the part around the most relevant position counts.
                 near = self.detector.linked[kind, positions[0], positions]
-                listed = self.place_signatures.certitudes(positions[near])
-                listed *= listed > HELD
+                listed = np.zeros(self.places.count, np.float32)
+                self.place_signatures.evoke(positions[near], listed, HELD)
                 listed[: self.places.finals] = self.places.holding(
                     positions[near], certitudes[near]
                 )
@@ -134,10 +135,10 @@ class PaperSpace:
         return memory.just_detected(primaries, lists, self.places)
 
     def _moment(self, enacted: int, found: FloatTable) -> Moment:
-        counts = np.count_nonzero(found, axis=1)
-        if not counts.any():
+        things = self._things.any(axis=1)
+        if not things.any():
             return Moment(enacted, 0, NO_INTS, [])
-        kind = int(np.where(counts > 0, counts, np.inf).argmin())
+        kind = int(np.where(things, self._represented[self.positions.objects], np.inf).argmin())
         lists = self.stored.reliable[self.stored.primary == self.positions.objects[kind]]
         contexts = [memory.context_of_place(each, self.places) for each in lists]
         positions = np.flatnonzero(found[kind]).astype(np.int32)
@@ -145,8 +146,9 @@ class PaperSpace:
 
     def _learn(self, enacted: Enacted, found: FloatTable) -> None:
         self._enacted[enacted.primary] += 1
+        self._represented[self.positions.objects] += (found > 0).sum(axis=1)
         path: Path = (enacted.primary,)
-        for moment in self._past if enacted.sighted and len(found) else []:
+        for moment in self._past if len(found) else []:
             present = np.flatnonzero(found[moment.kind]).astype(np.int32)
             held = self.places.holding(present, found[moment.kind, present])
             for signatures, context in self._trials(moment):
@@ -183,6 +185,7 @@ class PaperSpace:
             signatures=self.signatures,
             moves=self.places.moves,
             enacted=self._enacted,
+            represented=self._represented,
             places=self.place_signatures,
             presence=self.presence_signatures,
             stored=self.stored,
@@ -192,7 +195,7 @@ class PaperSpace:
     def restore(self, state: State) -> None:
         signatures = PaperSignatureModel(**part_of(state, "signatures"))
         self._adopt(signatures, tuple(state["moves"].tolist()), int(state["version"]))
-        self._enacted[:] = state["enacted"]
+        self._enacted[:], self._represented[:] = state["enacted"], state["represented"]
         self.place_signatures.restore(part_of(state, "places"))
         self.presence_signatures.restore(part_of(state, "presence"))
         self.stored = memory.Instances(**part_of(state, "stored"))
