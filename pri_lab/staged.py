@@ -10,6 +10,7 @@ from pri_lab.staged_geometry import TranslatedSpace
 from pri_sim.world import World
 
 LABEL = "paper, staged (given the true geometry)"
+LEAST_WEIGHT = 2.0  # a finer retina shares a signature out over more, and smaller, weights
 
 
 class Stages(NamedTuple):
@@ -41,7 +42,7 @@ class StagedAgent:
     def train(self, world: World, stages: Stages) -> None:
         """Each stage starts from what the last one left. Learning is off at the end."""
         self._practise(world, stages.interactions)
-        self._given = self.signatures.read(self.surroundings.cycle)
+        self._given = self.signatures.read(self.surroundings.cycle, LEAST_WEIGHT)
         self.space.learns_presence = False
         self._practise(world, stages.places)
         self.space.learns_presence = True

@@ -4,6 +4,7 @@ import cmath
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pri_agent.compiled import Points
 from pri_agent.paper.backmoving import Path, Positions, Rows
@@ -56,10 +57,12 @@ class TranslatedSpace(PaperSpace):
         bias = np.repeat(here.bias, len(shifts), axis=1)
         return Positions(sequences, distance.astype(np.int32), here.objects, predecessors, bias)
 
-    def _cell_at(self, points: Points) -> Points:
+    def _cell_at(self, points: Points) -> NDArray[np.intp]:
         """The agent's number for the cell that sees each point, or -1."""
         retina = self._plan.retina
-        own = np.append(np.argsort(retina.cell_at(abs(self._centres), np.angle(self._centres))), -1)
+        own = np.append(
+            np.argsort(retina.cell_at(np.abs(self._centres), np.angle(self._centres))), -1
+        )
         seen = np.abs(np.degrees(np.angle(points))) <= retina.view / 2
         return own[np.where(seen, retina.cell_at(np.abs(points), np.angle(points)), -1)]
 

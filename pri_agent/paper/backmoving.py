@@ -1,7 +1,7 @@
 """Back-moving signatures through sequences of interactions (sections 4.2.1 and 5.2, eq. 5, 6)."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +12,7 @@ from pri_agent.paper.interactions import Interactions
 from pri_agent.paper.messages import PaperSignatureModel
 
 Path = tuple[int, ...]
-Rows = sparse.csr_matrix  # a signature in each row, a column for each interaction
+Rows: TypeAlias = sparse.csr_matrix  # a signature in each row, a column for each interaction
 
 LONGEST = 7  # interactions in a position
 LEAST_SHARE = 1 / 3  # of a predecessor's greatest weight, for another to be relevant

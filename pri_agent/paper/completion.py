@@ -8,7 +8,7 @@ from pri_agent.paper.signatures import PaperSignatures
 
 
 def completed_context(signatures: PaperSignatures) -> Floats:
-    """By group and feature, from 0 to 1: how surely each visual interaction would have been enacted.
+    """By group and feature, 0 to 1: how surely each visual interaction would have been enacted.
 
     If an interaction is enactable then its object is there, and so is all that its signature
     designates, whichever primary that is associated with.
@@ -19,6 +19,6 @@ def completed_context(signatures: PaperSignatures) -> Floats:
     designated = np.maximum(
         neurons.weights[every.primaries :, enactable] @ certitudes[enactable], 0
     )
-    completed = designated.astype(float) / (designated.max() or 1)
+    completed: Floats = designated.astype(float) / (designated.max() or 1)
     completed[signatures.context[1:] - every.primaries] = 1
     return completed.reshape(every.groups, -1)

@@ -8,8 +8,16 @@ import numpy as np
 from pri_agent.body import Body
 from pri_agent.coefficients import Coefficient, defaults
 from pri_agent.decision.babbling import Babbling
-from pri_agent.messages import NO_FLOATS, NO_PRIMARY, Floats, Intended, SpaceModel, Surroundings
-from pri_agent.state import State
+from pri_agent.messages import (
+    NO_FLOATS,
+    NO_PRIMARY,
+    Affordances,
+    Floats,
+    Intended,
+    SpaceModel,
+    Surroundings,
+)
+from pri_agent.state import State, gather, part_of
 
 MECHANISMS = ("testing an interaction", "testing a place", "testing a presence")
 ENACTABLE = -0.1  # a primary of lower certitude is no candidate
@@ -23,6 +31,12 @@ class PaperDecision:
         "beta": Coefficient(15, 0, 1000, "the influence of the space memory"),
         "gamma": Coefficient(1, 0, 10, "how fast an object's influence falls with distance"),
         "learning_threshold": Coefficient(0.8, 0, 1, "a signature less sure than this is tested"),
+        "patience": Coefficient(
+            6,
+            0,
+            1e9,
+            "unpleasant cycles in a row that make it ignore its memory",
+        ),
     }
 
     def __init__(self, body: Body, seed: int) -> None:
@@ -33,9 +47,12 @@ class PaperDecision:
         self._babbling = Babbling(body, seed)
         self._around = Surroundings(0, NO_PRIMARY, False, 0, NO_FLOATS)
         self._awaits_geometry = False
+        self._unpleasant = 0  # cycles in a row
 
     def step(self, surroundings: Surroundings, space: object) -> None:
-        self._around = surroundings
+        self._around, enacted = surroundings, surroundings.primary
+        unpleasant = enacted != NO_PRIMARY and self.valences[enacted] <= 0
+        self._unpleasant = self._unpleasant + 1 if unpleasant else 0
         self._awaits_geometry = isinstance(space, SpaceModel) and not (
             len(space.order) or space.trouble
         )
@@ -59,8 +76,11 @@ class PaperDecision:
         """Section 4.3.2. Ties go to the first in the body's order, as the paper's do."""
         certitudes = self._around.certitudes
         candidate = certitudes >= min(ENACTABLE, certitudes.max())
-        best = np.where(candidate, self.satisfactions(), -np.inf).argmax()
-        return self._try(int(best), "exploiting")
+        # Not the paper's: by eq. 10 alone, the agent soon turns to and fro between walls for ever.
+        impatient = self._unpleasant > self.coefficients["patience"]
+        values = self.valences if impatient else self.satisfactions()
+        best = int(np.where(candidate, values, -np.inf).argmax())
+        return self._try(best, "impatient" if impatient else "exploiting")
 
     def satisfactions(self) -> Floats:
         """Eq. 9 and 10: each primary's valence, plus the utility of the instances it nears."""
@@ -72,10 +92,10 @@ class PaperDecision:
         worth = np.exp(-self.coefficients["gamma"] * distance) * valences[found.primary]
         first = found.steps[found.start[:-1][counted]]
         utility = np.bincount(first, worth[counted], len(valences))
-        return valences + self.coefficients["beta"] * utility
+        return np.asarray(valences + self.coefficients["beta"] * utility)
 
     def babble(self) -> Intended:
-        """Not the paper's: the metric space finds its geometry only if the agent sometimes spins."""
+        """Not the paper's: the metric space finds no geometry unless the agent sometimes spins."""
         around = self._around
         action, other, _ = self._babbling.draw(around.cycle)
         if not around.sighted and self._action_of[around.primary] == action:
@@ -88,7 +108,12 @@ class PaperDecision:
         return Intended(self._around.cycle + 1, primary, sequence, reason, self.learning)
 
     def snapshot(self) -> State:
-        return {}  # it learns nothing
+        return gather(
+            around=self._around, unpleasant=self._unpleasant, awaits=self._awaits_geometry
+        )
 
     def restore(self, state: State) -> None:
-        pass
+        around = {key: value for key, value in part_of(state, "around").items() if "." not in key}
+        found = Affordances(**part_of(state, "around.affordances"))
+        self._around = Surroundings(**around, affordances=found)
+        self._unpleasant, self._awaits_geometry = int(state["unpleasant"]), bool(state["awaits"])

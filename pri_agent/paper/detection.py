@@ -1,5 +1,6 @@
 """Detecting instances of objects in the observable space (section 5.2, eq. 11)."""
 
+import math
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -51,6 +52,11 @@ class Detector:
         bundle = _bundle(self.linked[kind], present)
         members = [present[bundle == each] for each in range(bundle.max(initial=-1) + 1)]
         return [Detected(int(self.positions.objects[kind]), at, certitudes[at]) for at in members]
+
+    def pertinence(self, instance: Detected) -> float:
+        """Section 4.2.5: certitude over distance."""
+        distance = self.positions.distance[instance.positions[0]]
+        return float(instance.certitudes[0] / distance) if distance else math.inf
 
     def detect(self, context: Ints) -> list[Detected]:
         rows = enumerate(self.certitudes(context))

@@ -1,6 +1,6 @@
 """Storing, tracking and recognising instances (sections 4.2.5 to 4.2.8, 5.3.2 and eq. 8)."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from pri_agent.paper.place_signatures import PlaceSignatures
 from pri_agent.paper.places import FURTHEST, LONGEST_PATH, Places
 from pri_agent.state import pack_rows
 
-EVOKED = 0.0  # the certitude of presence above which a place joins an instance's second list
+EVOKED = 0.5  # the certitude of presence above which a place joins an instance's second list
 OLDEST = 20  # cycles for which an instance is kept unseen
 MOST_INSTANCES = 16
 EPSILON = 1
@@ -27,7 +27,7 @@ class Instances(NamedTuple):
     evoked: SingleTable  # the second: also those that signatures of presence have evoked since
 
     def only(self, which: Flags | slice) -> "Instances":
-        return Instances(*(column[which] for column in self))  # type: ignore[arg-type]
+        return Instances._make(column[which] for column in self)
 
     @property
     def lists(self) -> SingleTable:
@@ -35,15 +35,19 @@ class Instances(NamedTuple):
         return np.where(self.reliable.any(axis=1, keepdims=True), self.reliable, self.evoked)
 
 
-def just_detected(primary: list[int], lists: list[Singles], places: Places) -> Instances:
-    """Section 4.2.5, for instances in order of pertinence: keep those with a place of their own."""
-    table = np.array(lists, np.float32).reshape(len(primary), places.count)
-    found = Instances(np.array(primary, np.int32), np.zeros(len(primary), np.int32), table, table)
-    kept, listed = np.ones(len(primary), bool), table > 0
-    for at in reversed(range(len(primary))):
+def no_instances(places: Places, count: int = 0) -> Instances:
+    """Rows to be filled in. An instance that has just been detected has the same two lists."""
+    lists = np.zeros((count, places.count), np.float32)
+    return Instances(np.zeros(count, np.int32), np.zeros(count, np.int32), lists, lists)
+
+
+def separable(detected: Instances) -> Flags:
+    """Section 4.2.5: drop instances, the last first, until each has a place of its own."""
+    kept, listed = np.ones(len(detected.primary), bool), detected.reliable > 0
+    for at, primary in reversed(list(enumerate(detected.primary))):
         kept[at] = False
-        kept[at] = (listed[at] > listed[kept & (found.primary == primary[at])].any(axis=0)).any()
-    return found.only(kept)
+        kept[at] = (listed[at] > listed[kept & (detected.primary == primary)].any(axis=0)).any()
+    return kept
 
 
 def track(stored: Instances, places: Places, enacted: int) -> Instances:
@@ -53,16 +57,19 @@ def track(stored: Instances, places: Places, enacted: int) -> Instances:
     return tracked.only(evoked.any(axis=1) & (tracked.age <= OLDEST))
 
 
-def recognise(stored: Instances, detected: Instances, places: Places) -> Instances:
-    """Section 4.2.8: a detected instance replaces the stored one that most of its places list."""
-    old, new = ((each.evoked[:, : places.short] > 0).astype(float) for each in (stored, detected))
-    shared = new @ old.T * (detected.primary[:, None] == stored.primary)
+def recognise(stored: Instances, detected: Instances, containing: Annotated[Flags, 2]) -> Instances:
+    """Section 4.2.8: a detected instance replaces the stored one that most expects its position.
+
+    `containing` has, for each detected instance, the places that contain that position.
+    """
+    shared = containing.astype(np.float32) @ np.sign(stored.evoked).T
+    shared *= detected.primary[:, None] == stored.primary
     kept = np.ones(len(stored.primary), bool)
     for row in shared:
         if (row * kept).any():
             kept[(row * kept).argmax()] = False
     pairs = zip(detected, stored.only(kept), strict=True)
-    return Instances(*map(np.concatenate, pairs)).only(slice(MOST_INSTANCES))
+    return Instances._make(map(np.concatenate, pairs)).only(slice(MOST_INSTANCES))
 
 
 def evoke(stored: Instances, presence: PlaceSignatures, places: Places) -> None:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pri_agent.compiled import compiled
 from pri_agent.messages import Ints
-from pri_agent.state import State
+from pri_agent.state import State, gather
 
 Singles = NDArray[np.float32]
 SingleTable = Annotated[Singles, 2]
@@ -16,6 +16,7 @@ LEAST_ERROR = 0.1  # a smaller one changes no weight
 # Weights are whole multiples of this, so that a snapshot holds each exactly in two bytes.
 GRAIN = 1 / 256
 HEAVIEST = 127.0
+BLOCK = 64  # rows handled at once where a copy of all the weights would not fit
 EVERY = slice(0, None)
 
 
@@ -44,25 +45,20 @@ class Neurons:
         return certitudes
 
     def snapshot(self) -> State:
+        """The rows in use, a bit for each of their weights, and those that are not zero."""
         rows = np.flatnonzero(self.weights.any(axis=1))
-        used, grains = [np.zeros(0, np.uint8)], [np.zeros(0, np.int16)]
-        for row in rows:
-            nonzero = self.weights[row] != 0
-            used.append(np.packbits(nonzero))
-            grains.append((self.weights[row].compress(nonzero) / GRAIN).astype(np.int16))
-        return {
-            "rows": rows,
-            "used": np.concatenate(used),
-            "grains": np.concatenate(grains),
-            "bias": self.bias,
-        }
+        used, grains = [], []
+        for block in np.array_split(rows, len(rows) // BLOCK + 1):
+            weights = self.weights[block]
+            used.append(np.packbits(weights != 0, axis=1))
+            grains.append((np.extract(weights != 0, weights) / GRAIN).astype(np.int16))
+        return gather(rows=rows, used=np.vstack(used), grains=np.hstack(grains), bias=self.bias)
 
     def restore(self, state: State) -> None:
-        count, grains = len(self.bias), state["grains"]
-        for row, used in zip(state["rows"], state["used"].reshape(-1, -(-count // 8)), strict=True):
+        self.bias[:], grains = state["bias"], state["grains"]
+        for row, used in zip(state["rows"], state["used"], strict=True):
             at = np.flatnonzero(np.unpackbits(used).view(bool))
             self.weights[row, at], grains = grains[: len(at)] * GRAIN, grains[len(at) :]
-        self.bias[:] = state["bias"]
 
 
 @compiled

@@ -41,7 +41,7 @@ class PlaceSignatures(Neurons):
             return np.ones(len(places.moves))
         span = slice(run.start, run.start + len(places.moves) * places.finals)
         least = np.abs(self.activations(context, span)).reshape(-1, places.finals).min(axis=1)
-        return np.tanh(least / 2, dtype=float)
+        return np.asarray(np.tanh(least / 2), float)
 
 
 @compiled

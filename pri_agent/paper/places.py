@@ -44,7 +44,7 @@ class Places:
             np.int32,
         )
         pairs = zip(self.of_position.tolist(), positions.sequences, strict=True)
-        self._example = dict(reversed(list(pairs)))
+        self._example: dict[int, Path] = dict(reversed(list(pairs)))
 
     def index(self, path: Path, first: int, distance: int) -> int:
         """The place [path; {first, distance}]."""

@@ -10,7 +10,7 @@ from pri_agent.messages import NO_FLOATS, NO_INTS, Enacted, Floats, Prediction
 from pri_agent.paper.alternatives import Alternatives
 from pri_agent.paper.interactions import Interactions
 from pri_agent.paper.messages import PaperSignatureModel
-from pri_agent.paper.neurons import Neurons, Singles
+from pri_agent.paper.neurons import BLOCK, Neurons, Singles
 from pri_agent.state import State, gather, part_of
 
 RATE = 0.5
@@ -18,7 +18,8 @@ MOST_INTERACTIONS = 17_000  # with a signature each, their weights take 1.2 GB
 PUBLISHED_EVERY = 2500  # cycles of learning
 LEAST_WEIGHT = 5.0  # a relevant weight is above this,
 LEAST_SHARE = 1 / 3  # and above this share of its signature's greatest
-WIDEST, FEW = 0.01, 8
+WIDEST = 0.01  # a visual signature is undefined if more of its weights than this share are strong,
+FEW = 8  # unless that is no more than this many for each group
 # A visual interaction is worth testing only if:
 ENACTABLE = 0.8  # its primary's certitude is above this,
 STREAK = 5  # its last predictions were right,
@@ -92,18 +93,24 @@ class PaperSignatures:
         least = np.where(self._enacted < NOVICE, PREDICTABLE * self._enacted / NOVICE, least)
         return np.where(certitudes > ENACTABLE, least, 1)
 
-    def read(self, version: int) -> PaperSignatureModel:
+    def read(self, version: int, least: float = LEAST_WEIGHT) -> PaperSignatureModel:
         """The relevant weights as they now are (section 5.2)."""
         count, neurons = self.interactions.primaries, self.neurons
         visual = neurons.weights[count:]
-        greatest = np.maximum(visual.max(axis=0), -visual.min(axis=0))
-        least = LEAST_SHARE * greatest
-        relevant = (visual > least) | (visual < -least)
+        floor = LEAST_SHARE * np.maximum(visual.max(axis=0), -visual.min(axis=0))
+        blocks = range(0, len(visual), BLOCK)
+        spread = sum((np.abs(visual[at : at + BLOCK]) > floor).sum(axis=0) for at in blocks)
         # What cannot be seen coming has weights by coincidence, and they are spread everywhere.
-        defined = relevant.sum(axis=0) <= max(WIDEST * len(visual), FEW * self.interactions.groups)
-        defined[:count] = True
-        relevant &= defined & ((visual > LEAST_WEIGHT) | (visual < -LEAST_WEIGHT))
-        source, interaction = np.nonzero(relevant)
+        undefined = spread > max(WIDEST * len(visual), FEW * self.interactions.groups)
+        floor = np.maximum(floor, least)
+        floor[count:][np.asarray(undefined)[count:]] = np.inf
+        relevant = np.concatenate(
+            [
+                np.flatnonzero(np.abs(visual[at : at + BLOCK]) > floor) + at * len(floor)
+                for at in blocks
+            ]
+        )
+        source, interaction = np.divmod(relevant, len(floor))
         return PaperSignatureModel(
             version,
             self.interactions.merged,

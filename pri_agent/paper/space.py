@@ -17,7 +17,7 @@ from pri_agent.paper.places import LONGEST_PATH, Places
 from pri_agent.state import State, gather, pack_rows, part_of, unpack_rows
 
 MOST_MOVES = 10  # primaries that paths are made of; the places grow as the cube of this
-HELD = 0.0  # the certitude above which a composite place holds a detected instance
+HELD = 0.5  # the certitude above which a composite place holds a detected instance
 MERGED = (
     "visual interactions are merged (by choice, or because the retina is large), so they have "
     "no signatures to back-move, and the paper's method detects nothing at a distance"
@@ -38,6 +38,8 @@ class PaperSpace:
 
     NEEDS: ClassVar[type] = PaperSignatureModel
     GIVES: ClassVar[type] = PaperSpaceModel
+    stored: memory.Instances
+    _past: list[Moment]  # the latest first
 
     def __init__(self, body: Body, seed: int) -> None:
         get_ready()
@@ -60,7 +62,7 @@ class PaperSpace:
         if enacted.learning:
             self._learn(enacted, found)
         tracked = memory.track(self.stored, self.places, enacted.primary)
-        self.stored = memory.recognise(tracked, self._detected(found), self.places)
+        self.stored = self._store(found, tracked)
         memory.evoke(self.stored, self.presence_signatures, self.places)
         self._past = [self._moment(enacted.primary, found), *self._past][:LONGEST_PATH]
         return Surroundings(
@@ -115,24 +117,29 @@ class PaperSpace:
                     new.weights[at] = old.weights[before[sequence]]
 
     def _forget(self) -> None:
-        self.stored = memory.just_detected([], [], self.places)
-        self._past: list[Moment] = []  # the latest first
+        self.stored = memory.no_instances(self.places)
+        self._past = []
 
-    def _detected(self, found: FloatTable) -> memory.Instances:
-        """The instances in view, each with the list of the places that hold it."""
-        primaries, lists = [], []
-        for kind, row in enumerate(found):
-            for primary, positions, certitudes in self.detector.instances(kind, row):
-                # Of a long wall, only the part around the most relevant position counts.
-                near = self.detector.linked[kind, positions[0], positions]
-                listed = np.zeros(self.places.count, np.float32)
-                self.place_signatures.evoke(positions[near], listed, HELD)
-                listed[: self.places.finals] = self.places.holding(
-                    positions[near], certitudes[near]
-                )
-                primaries.append(primary)
-                lists.append(listed)
-        return memory.just_detected(primaries, lists, self.places)
+    def _store(self, found: FloatTable, tracked: memory.Instances) -> memory.Instances:
+        """The instances in view, listed by the places that hold them, then those only tracked."""
+        seen = [
+            (kind, instance)
+            for kind, row in enumerate(found)
+            for instance in self.detector.instances(kind, row)
+        ]
+        seen.sort(key=lambda each: -self.detector.pertinence(each[1]))
+        places, signatures = self.places, self.place_signatures
+        detected = memory.no_instances(places, len(seen))
+        for at, (kind, (primary, positions, certitudes)) in enumerate(seen):
+            # Of a long wall, only the part around the most relevant position counts.
+            near = self.detector.linked[kind, positions[0], positions]
+            detected.primary[at], listed = primary, detected.reliable[at]
+            signatures.evoke(positions[near], listed, HELD)
+            listed[: places.finals] = places.holding(positions[near], certitudes[near])
+        main = [instance.positions[0] for _, instance in seen]
+        containing = (signatures.weights[main] > 0) | (detected.reliable > 0)
+        kept = memory.separable(detected)
+        return memory.recognise(tracked, detected.only(kept), containing[kept])
 
     def _moment(self, enacted: int, found: FloatTable) -> Moment:
         things = self._things.any(axis=1)
