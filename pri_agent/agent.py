@@ -174,7 +174,7 @@ class Agent:
             self._intended, self._displaced = NO_PRIMARY, False
             chain.step(cycle)
             self._chain = chain
-            if snapshot_due(cycle.cycle):
+            if snapshot_due(cycle.cycle, self.method):
                 self._snapshot = take_snapshot(chain, cycle.cycle)
             self._warn_of_trouble()
 

@@ -22,6 +22,7 @@ START_LOG = """
 PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 1;
 """
 NO_LOG = "PRAGMA journal_mode = MEMORY"
+MAX_SNAPSHOT_BYTES = 900_000_000  # SQLite would refuse much more, and with it the cycles
 
 # Writing a row again is harmless, as after an interrupt. Another row in its place is an error.
 APPEND = f"""
@@ -118,7 +119,8 @@ def _store(
     with database:
         database.executemany("REPLACE INTO life VALUES (?, ?)", header.to_table().items())
         database.executemany(APPEND, rows)
-        if snapshot and not own_stages(header.method):
+        fits = snapshot and sum(map(len, snapshot.stages.values())) <= MAX_SNAPSHOT_BYTES
+        if snapshot and fits and not own_stages(header.method):
             key = learner_key(header)
             database.execute("DELETE FROM snapshots")
             database.executemany(

@@ -75,7 +75,7 @@ class Motives:
                     for value in span:
                         checked(name, value, known)
                 except InputError as error:
-                    raise InputError(f"the need {need.name!r}: {error}") from None
+                    raise InputError(f"the body's need {need.name!r}: {error}") from None
         free = known.keys() - self._carried("coefficients").keys()
         kept = {name: value for name, value in self.chosen.items() if name in free}
         return replace(self, chosen={}).with_coefficients({**kept, **given}, known)

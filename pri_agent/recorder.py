@@ -13,7 +13,7 @@ from pri_agent.life import LifePath
 from pri_agent.life_format import CHECKSUM, Mark, Row, Scribe
 from pri_agent.life_writer import LifeWriter
 from pri_agent.messages import NO_PRIMARY, Enacted
-from pri_agent.snapshots import SNAPSHOT_CYCLES, Snapshot, take_snapshot
+from pri_agent.snapshots import Snapshot, snapshot_cycles, take_snapshot
 from pri_agent.stages import Chain, Method
 
 # While cycles flow, `record` commits them. A thread, which would be slower, does so in a lull.
@@ -70,7 +70,7 @@ class Recorder:
         if life is None:
             return Chain(header.body, self.seed, self.method, header.motives)
         chain, relived = life.revive(header)
-        if relived > SNAPSHOT_CYCLES:
+        if relived > snapshot_cycles(self.method):
             with self._mutex:
                 self._snapshot = take_snapshot(chain, life.cycles)
                 self.commit()

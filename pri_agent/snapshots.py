@@ -3,19 +3,20 @@
 import json
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from pri_agent import stages
 from pri_agent.life_format import Header
 from pri_agent.messages import Enacted, awakening
-from pri_agent.methods import own_stages
+from pri_agent.methods import DEFAULT_METHOD, own_stages, stages_of
 from pri_agent.motives import Motives
 from pri_agent.packing import pack as pack
 from pri_agent.packing import unpack as unpack
 from pri_agent.stages import Chain
 
 SNAPSHOT_CYCLES = 5_000
+SLOW_SNAPSHOT_CYCLES = 2_000  # for the paper's signatures, which take seconds to relive even these
 
 History = Callable[[int], Iterable[Enacted | Motives]]  # all that came after a cycle
 
@@ -27,8 +28,17 @@ class Snapshot(NamedTuple):
     stages: Mapping[str, bytes]
 
 
-def snapshot_due(cycle: int) -> bool:
-    return cycle > 0 and cycle % SNAPSHOT_CYCLES == 0
+def snapshot_due(cycle: int, method: str = DEFAULT_METHOD) -> bool:
+    return cycle > 0 and cycle % snapshot_cycles(method) == 0
+
+
+def snapshot_cycles(method: str) -> int:
+    return SLOW_SNAPSHOT_CYCLES if _is_slow(method) else SNAPSHOT_CYCLES
+
+
+@cache
+def _is_slow(method: str) -> bool:
+    return stages_of(method)["signatures"] != "metric"
 
 
 def take_snapshot(chain: Chain, cycle: int) -> Snapshot:

@@ -73,7 +73,7 @@ class Loop:
             enacted = world.enact(chain.decision.intend())
             recorder.record(enacted)
             chain.step(enacted)
-            if snapshot_due(enacted.cycle) and recorder.writes:
+            if recorder.writes and snapshot_due(enacted.cycle, recorder.method):
                 for name, stage in chain.stages.items():
                     recorder.record_snapshot(enacted.cycle, name, pack(stage.snapshot()))
             steps.append((enacted.primary, *world.position))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from test_life import BODY, made_up, sql
 
-from pri_agent import recorder, snapshots, stages
+from pri_agent import life_writer, snapshots, stages
 from pri_agent.life import Life
 from pri_agent.messages import NO_PRIMARY, awakening
 from pri_agent.recorder import Recorder
@@ -42,8 +42,7 @@ def steps(monkeypatch):
 @pytest.fixture
 def lived(path, monkeypatch):
     """The state of a shark after 700 cycles, recorded with a snapshot every 300."""
-    for module in (snapshots, recorder):
-        monkeypatch.setattr(module, "SNAPSHOT_CYCLES", 300)
+    monkeypatch.setattr(snapshots, "SNAPSHOT_CYCLES", 300)
     world = load_world("default", "shark", 0)
     with Recorder(path, SHARK) as writer:
         chain = writer.resume()
@@ -114,6 +113,20 @@ def test_a_snapshot_waits_for_its_stages_and_its_cycle(path):
         assert stored() is None
         writer.record(made_up(2))
         assert stored() == (2, dict.fromkeys(stages.Method._fields, b"early"))
+
+
+def test_a_snapshot_that_is_too_large_is_left_out(path, monkeypatch):
+    monkeypatch.setattr(life_writer, "MAX_SNAPSHOT_BYTES", 10)
+    with Recorder(path, BODY) as writer:
+        writer.record(made_up(1))
+        for stage in stages.Method._fields:
+            writer.record_snapshot(1, stage, b"large")
+    assert (Life(path).cycles, sql(path, "SELECT * FROM snapshots")) == (1, [])
+
+
+def test_a_method_that_is_slow_to_relive_is_snapshot_more_often():
+    for method, count in (("metric,decision=paper", 2), ("paper", 5)):
+        assert sum(snapshot_due(cycle, method) for cycle in range(10_001)) == count
 
 
 def test_snapshots_hold_arrays_and_never_objects(tmp_path):

@@ -51,12 +51,12 @@ class StageNode(LifeNode):
             self._stage = make_stage(start.method, self.role, start.body, start.seed)
             if start.age:
                 self._stage.restore(unpack(snapshots[self.role]))
-        self._age = start.age
+        self._age, self._method = start.age, start.method
         self.cycle = start.age - 1  # the first message is the awakening, which bears the age
         return self._stage
 
     def send_snapshot_if_due(self) -> None:
-        if self.cycle > self._age and snapshot_due(self.cycle):
+        if self.cycle > self._age and snapshot_due(self.cycle, self._method):
             self._send_snapshot(Snapshot(self.cycle, self.role, pack(self._stage.snapshot())))
 
 
