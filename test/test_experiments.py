@@ -169,7 +169,7 @@ def test_a_prey_that_is_never_forgotten_fails(grown):
     assert hiding.gone(1) is False
 
 
-@pytest.mark.parametrize("scene", ["behind", "ringed", "masked", "walled", "detours"])
+@pytest.mark.parametrize("scene", ["behind", "ringed", "masked", "blocked", "walled", "detours"])
 def test_a_prey_is_seen_and_is_hidden_when_the_hunt_begins(grown, scene):
     subject = copy.deepcopy(grown)
     arena, setup, sightings, act = Arena(subject, 0), subject.setup, [], subject.act

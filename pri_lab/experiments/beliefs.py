@@ -22,6 +22,11 @@ class Belief(NamedTuple):
     distance: float  # in interactions
     way: Points  # where the sequence truly goes, in the body's frame; the primary's step is last
 
+    @property
+    def first(self) -> int:
+        """The interaction that brings it closer."""
+        return self.sequence[0] if self.sequence else self.primary
+
 
 def follow(setup: Setup, sequence: Sequence[int]) -> Points:
     """Where these primaries would take the body, if nothing stopped it."""

@@ -68,7 +68,7 @@ def draw(setup: Setup, rows: Sequence[Row]) -> Figure:
     curve.set(title="Prey located", xlabel="Moves since it was seen", ylim=(-0.03, 1.03))
     curve.yaxis.set_major_formatter("{x:.0%}")
     curve.grid()
-    curve.legend()
+    curve.legend(loc="upper left", bbox_to_anchor=(0, -0.2), ncols=2, fontsize=11)
     for row in paper:
         _draw_neurons(others[0], others[1], setup, row.shown.neurons, row.arm.name)
     return figure
@@ -83,6 +83,10 @@ def _draw_chart(axes: Axes, setup: Setup, chart: Chart, title: str) -> None:
     frame_retina(axes, chart.points)
     axes.set_title(title)
     axes.plot(*upright(chart.points[chart.first < 0]), ".", color=PALE)
+    if (chart.first < 0).all():
+        axes.text(
+            0.5, 0.4, "no prey is found", transform=axes.transAxes, ha="center", style="italic"
+        )
     for primary in set(chart.first.tolist()) - {-1}:
         mark = _mark(setup.body.action_of[primary])
         size = 11 if mark["marker"] == "D" else 14

@@ -21,8 +21,9 @@ DIRECT = ("behind", "ringed", "masked")
 TITLES = {
     "behind": "Behind the agent",
     "ringed": "Behind algae (Fig. 25)",
-    "masked": "All masked (Figs 27, 28)",
-    "walled": "Behind a wall (Fig. 26)",
+    "masked": "All masked (Figs 27-28)",
+    "blocked": "Behind a block (Fig. 26)",
+    "walled": "Behind a wall",
     "detours": "Hidden wall (Fig. 29)",
 }
 UNSTAGED = {f"{key}_reached": title for key, title in TITLES.items()}
@@ -34,8 +35,9 @@ MEASURES = [
     Measure("behind_reached", "  behind the agent", ".1%"),
     Measure("ringed_reached", "  behind algae", ".1%", "reached"),
     Measure("masked_reached", "  with the room masked by algae", ".1%", "left only"),
-    Measure("walled_reached", "Reached round a wall in view", ".1%", "reached"),
-    Measure("detours_reached", "Reached round a hidden wall", ".1%", "reached"),
+    Measure("blocked_reached", "Reached round a block in view", ".1%", "reached"),
+    Measure("walled_reached", "  round a wall of three", ".1%"),
+    Measure("detours_reached", "Reached round a hidden wall", ".1%", "one block"),
     Measure("detours_unbumped", "  with no bump", ".1%"),
     Measure("gone_forgotten", "Forgotten once seen to be gone", ".1%", "no"),
 ]
@@ -110,7 +112,7 @@ def hide(arena: Arena, seed: int, trials: int) -> Outcome:
 
 def _draw(setup: Setup, scenes: Mapping[str, Mapping[str, Scene]]) -> Figure:
     names: Sequence[str] = list(next(iter(scenes.values())))
-    figure = page(max(14 * len(names) / len(TITLES), 9), 2.8 * len(scenes) + 1.2)
+    figure = page(max(2.6 * len(names) + 0.5, 9), 2.65 * len(scenes) + 1.2)
     grid = figure.subplots(len(scenes), len(names), squeeze=False)
     for line, (label, trials) in zip(grid, scenes.items(), strict=True):
         for axes, name in zip(line, names, strict=True):

@@ -46,12 +46,18 @@ class Hiding:
             "behind": self._behind,
             "ringed": self._ringed,
             "masked": self._masked,
-            "walled": lambda side: self._detour(side, masked=False),
-            "detours": lambda side: self._detour(side, masked=True),
+            "blocked": lambda side: self._detour(side, 1, masked=False),
+            "walled": lambda side: self._detour(side, WALL, masked=False),
+            "detours": lambda side: self._detour(side, WALL, masked=True),
         }
 
-    def show(self, side: int, least: float = 0.0, kind: int | None = None) -> complex | None:
-        """Let it see a prey, or another kind, at least this far to one side. Gives its place."""
+    def show(
+        self, side: int, least: float = 0.0, kind: int | None = None, jitter: float = 0.5
+    ) -> complex | None:
+        """Let it see a prey, or another kind, to one side and at least this far; give its place.
+
+        After one more stride, the middle of the way to it is within `jitter` of a tile's centre.
+        """
         arena, rng = self._arena, self._rng
         widest = min(self._edge, math.pi / 2)
         for _ in range(100):
@@ -63,7 +69,8 @@ class Hiding:
             # Going straight on must miss it, or that would pass for memory.
             if near <= far and distance * abs(math.sin(bearing)) > 1.25 * self._touch:
                 way = rng.integers(4) * math.pi / 2 + rng.uniform(-SKEW, SKEW)
-                place = arena.middle + complex(*rng.uniform(-0.5, 0.5, 2))
+                place = arena.middle + complex(*rng.uniform(-jitter, jitter, 2))
+                place -= (cmath.rect(distance, way) + cmath.rect(arena.step, way - bearing)) / 2
                 arena.begin(place, way - bearing)
                 prey = place + cmath.rect(distance, way)
                 arena.add(arena.prey if kind is None else kind, prey)
@@ -118,19 +125,20 @@ class Hiding:
         radius = abs(prey - arena.place) / 2 + 3 * max(arena.step, 1)
         arena.carpet(self._setup.cover, (prey + arena.place) / 2, radius)
 
-    def _detour(self, side: int, masked: bool) -> Scene | None:
+    def _detour(self, side: int, blocks: int, masked: bool) -> Scene | None:
         """It sees the prey, then a wall across the way to it, and then perhaps neither."""
         arena, setup = self._arena, self._setup
         if setup.wall is None or (masked and setup.cover is None):
             return None
         # Room for a stride, then the wall wherever the tiles fall, with the body on either side.
-        prey = self.show(side, arena.step + 2.5 + 2 * max(setup.body_plan.radius, self._size))
+        least = arena.step + 2.5 + 2 * max(setup.body_plan.radius, self._size)
+        prey = self.show(side, least, jitter=0.5 if blocks > 1 else 0)
         if prey is None:
             return None
         way = prey - (arena.place + cmath.rect(arena.step, arena.world.heading))
         along = 1j if abs(way.real) > abs(way.imag) else 1
-        for index in range(WALL):
-            arena.add(setup.wall, prey - way / 2 + along * (index - WALL // 2))
+        for index in range(blocks):
+            arena.add(setup.wall, prey - way / 2 + along * (index - blocks // 2))
         arena.glance()
         if masked:
             self._mask(prey)

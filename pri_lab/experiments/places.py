@@ -1,5 +1,7 @@
 """Where a prey is, in terms of interactions, seen and unseen (the paper's Figs 21, 23 and 24)."""
 
+import cmath
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -22,12 +24,19 @@ RANGE = 1.5, 5.5  # steps
 SPACING = 0.55  # steps between the points of a chart
 
 MEASURES = [
-    Measure("located_after_0", "A prey in view is located", ".0%"),
-    *(
-        Measure(f"located_after_{count}", f"  after {count} of its moves, unseen", ".0%")
-        for count in MOVES[1:]
-    ),
-    Measure(f"remembered_after_{MOVES[-1]}", f"It is remembered at all after {MOVES[-1]}", ".0%"),
+    Measure(
+        f"{name}_after_{count}",
+        f"  after {count} of its moves, unseen" if count else heading,
+        ".0%",
+    )
+    for name, heading in (
+        ("located", "A prey in view is located"),
+        ("headed", "The first interaction heads for it"),
+    )
+    for count in MOVES
+]
+MEASURES += [
+    Measure(f"remembered_after_{MOVES[-1]}", f"Remembered at all after {MOVES[-1]}", ".0%")
 ]
 
 
@@ -41,8 +50,8 @@ def run(study: Study) -> Report:
     notes = [
         f"Each life sees {TRIALS} prey once, and is then driven at random, blindfolded. A prey is"
         f" located if the agent's sequence to it truly ends within {SAME_THING} steps of it. The"
-        " paper gives pictures and no figure; its places took 50,000 cycles to learn, and its"
-        " signatures of presence 50,000 more."
+        " paper's places are arcs, so for them the heading is the fairer test; a guess passes it"
+        " half the time. The paper gives pictures and no figure."
     ]
     return Report(MEASURES, rows, partial(draw, study.setup, rows), notes)
 
@@ -58,7 +67,7 @@ def _grid(setup: Setup, least: float, most: float) -> Points:
 def _trial(life: Life) -> Outcome:
     setup, subject, rng = life.setup, life.grown(), np.random.default_rng(life.seed)
     arena = Arena(subject, life.seed)
-    located, remembered = np.zeros(MOVES[-1] + 1), 0
+    (located, headed), remembered = np.zeros((2, MOVES[-1] + 1)), 0
     for spot in rng.choice(_grid(setup, *RANGE), TRIALS):
         arena.present(arena.prey, spot)
         prey = arena.middle + spot
@@ -68,8 +77,10 @@ def _trial(life: Life) -> Outcome:
                 subject.act(_wander(arena, prey, rng), blind=True)
             found = beliefs(subject, setup.meals)
             located[count] += locates(found, arena.relative(prey), arena.step)
+            headed[count] += bool(found) and _heads_for(setup, found[0].first, arena.relative(prey))
         remembered += bool(found)
     values = {f"located_after_{count}": located[count] / TRIALS for count in MOVES}
+    values |= {f"headed_after_{count}": headed[count] / TRIALS for count in MOVES}
     values[f"remembered_after_{MOVES[-1]}"] = remembered / TRIALS
     if not life.drawn:
         return Outcome(values)
@@ -78,6 +89,14 @@ def _trial(life: Life) -> Outcome:
     if isinstance(space := subject.chain.space, PaperSpace):
         shown = shown._replace(neurons=_neurons(setup, space, setup.plain[turn]))
     return Outcome(values, shown)
+
+
+def _heads_for(setup: Setup, primary: int, point: complex) -> bool:
+    """Whether a move ends nearer to the point, or a turn faces it more nearly."""
+    motion = setup.motions[setup.body.action_of[primary]]
+    if shift := complex(motion.forward, motion.left):
+        return abs(point - shift) < abs(point)
+    return (point * cmath.rect(1, -math.radians(motion.turn))).real > point.real
 
 
 def _wander(arena: Arena, prey: complex, rng: np.random.Generator) -> int:
@@ -99,7 +118,7 @@ def _chart(arena: Arena, path: Sequence[int]) -> Chart:
         for action in path:
             arena.subject.act(action, blind=True)
         found = beliefs(arena.subject, arena.setup.meals)
-        first.append((*found[0].sequence, found[0].primary)[0] if found else -1)
+        first.append(found[0].first if found else -1)
         distance.append(found[0].distance if found else np.nan)
     return Chart(points, np.array(first), np.array(distance))
 
