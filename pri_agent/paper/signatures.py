@@ -15,6 +15,7 @@ from pri_agent.state import State, gather, part_of
 
 RATE = 0.5
 MOST_INTERACTIONS = 17_000  # with a signature each, their weights take 1.2 GB
+INFANCY = 300  # cycles for each primary, during which they are all tested at random
 PUBLISHED_EVERY = 2500  # cycles of learning
 LEAST_WEIGHT = 5.0  # a relevant weight is above this,
 LEAST_SHARE = 1 / 3  # and above this share of its signature's greatest
@@ -24,7 +25,6 @@ FEW = 8  # unless that is no more than this many for each group
 ENACTABLE = 0.8  # its primary's certitude is above this,
 STREAK = 5  # its last predictions were right,
 PREDICTABLE = 0.2  # and its certitude is not as low as coincidences would leave it
-NOVICE = 300  # a primary enacted fewer times than this may have none such yet, and is tested anyway
 
 
 class PaperSignatures:
@@ -47,7 +47,7 @@ class PaperSignatures:
         self._primary, self._visual = slice(0, every.primaries), slice(every.primaries, None)
         self._channels = body.channels
         self._streak = np.zeros(len(self.neurons.bias), np.int8)
-        self._enacted = np.zeros(every.primaries, np.int64)  # how often
+        self._seed, self._age = seed, 0
 
     def step(self, enacted: Enacted) -> Prediction:
         if enacted.learning:
@@ -69,8 +69,9 @@ class PaperSignatures:
             self.neurons.reinforce(self.context, self._primary, results)
             if enacted.sighted and not every.merged:
                 self._learn_visual(enacted)
-        self._enacted[enacted.primary] += 1
-        if self._enacted.sum() % PUBLISHED_EVERY == 0:
+        self._age += 1
+        if self._age % INFANCY = 300  # cycles for each primary, during which they are all tested at random
+PUBLISHED_EVERY == 0:
             self.model = self.read(enacted.cycle)
 
     def _learn_visual(self, enacted: Enacted) -> None:
@@ -85,12 +86,14 @@ class PaperSignatures:
     def _sureness(self, certitudes: Floats) -> Floats:
         """For each primary, the least absolute certitude of its visual interactions to test."""
         every = self.interactions
+        if self._age < INFANCY * every.primaries:
+            # A signature can be sure and wrong after a few trials, and is then never tested again.
+            return PREDICTABLE * np.random.default_rng([self._seed, self._age]).random(len(certitudes))
         if every.merged:
             return NO_FLOATS
         sure = np.abs(self.neurons.certitudes(self.context, self._visual))
         candidate = (self._streak[self._visual] >= STREAK) & (sure > PREDICTABLE)
         least = np.where(candidate, sure, 1).reshape(every.groups, -1).min(axis=1)
-        least = np.where(self._enacted < NOVICE, PREDICTABLE * self._enacted / NOVICE, least)
         return np.where(certitudes > ENACTABLE, least, 1)
 
     def read(self, version: int, least: float = LEAST_WEIGHT) -> PaperSignatureModel:
@@ -128,14 +131,14 @@ class PaperSignatures:
             instead=self.alternatives.instead,
             context=self.context,
             streak=self._streak,
-            enacted=self._enacted,
+            age=self._age,
         )
 
     def restore(self, state: State) -> None:
         self.model = PaperSignatureModel(**part_of(state, "model"))
         self.neurons.restore(part_of(state, "neurons"))
         self.alternatives.instead[:], self._streak[:] = state["instead"], state["streak"]
-        self.context, self._enacted[:] = np.array(state["context"]), state["enacted"]
+        self.context, self._age = np.array(state["context"]), int(state["age"])
 
 
 class MergedSignatures(PaperSignatures):
