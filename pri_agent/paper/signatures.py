@@ -70,8 +70,7 @@ class PaperSignatures:
             if enacted.sighted and not every.merged:
                 self._learn_visual(enacted)
         self._age += 1
-        if self._age % INFANCY = 300  # cycles for each primary, during which they are all tested at random
-PUBLISHED_EVERY == 0:
+        if self._age % PUBLISHED_EVERY == 0:
             self.model = self.read(enacted.cycle)
 
     def _learn_visual(self, enacted: Enacted) -> None:
@@ -88,7 +87,9 @@ PUBLISHED_EVERY == 0:
         every = self.interactions
         if self._age < INFANCY * every.primaries:
             # A signature can be sure and wrong after a few trials, and is then never tested again.
-            return PREDICTABLE * np.random.default_rng([self._seed, self._age]).random(len(certitudes))
+            return PREDICTABLE * np.random.default_rng([self._seed, self._age]).random(
+                len(certitudes)
+            )
         if every.merged:
             return NO_FLOATS
         sure = np.abs(self.neurons.certitudes(self.context, self._visual))
