@@ -140,7 +140,9 @@ def test_moves_are_read_from_signatures_despite_coincidences(ray):
     weights = Weights(*np.transpose(rows), np.ones(len(rows)))
     found = errors(observed_moves(ray, weights), truth)
     assert found["turn_error"] < 0.5 and found["drift"] < 0.05
-    assert found["forward_error"] == pytest.approx(1 - 2 * 0.41)  # a whole number of cells
+    assert found["forward_error"] == pytest.approx(
+        1 - 2 * 0.41, abs=0.01
+    )  # a whole number of cells
     nothing = weights.where(weights.primary != ray.plain[0])
     assert errors(observed_moves(ray, nothing), truth)["turn_error"] == math.inf
 

@@ -100,15 +100,15 @@ def _draw(rows: Sequence[Row]) -> Figure:
     ):
         colours = [BLUE, *[PALE] * (len(rows) - 1)]
         values = [row.figures.get(key, np.nan) for row in rows]
-        axes.barh(
+        bars = axes.barh(
             [row.arm.name for row in rows], values, 0.65, color=colours, edgecolor=INK, lw=0.5
         )
         for at, row in enumerate(rows):
             if key in row.keys and not key.endswith("reached"):
                 axes.plot(row.values(key), np.full(len(row.outcomes), at), ".", color=INK, ms=5)
         if "reached" in key:
-            axes.set_xlim(0, 1)
-            axes.xaxis.set_major_formatter("{x:.0%}")
+            axes.bar_label(bars, fmt="{:.0%}", padding=4)
+            axes.set(xlim=(0, 1.22), xticks=[])
         axes.set_title(title)
         axes.set_axisbelow(True)
         axes.grid(axis="x")

@@ -61,7 +61,7 @@ def draw_curves(axes: Axes, curves: Sequence[Floats], label: str, style: dict[st
     axes.plot(ages, values.mean(0), label=label, linewidth=2.2, **style)
     axes.set_xlabel("Age in cycles")
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.locator_params("x", nbins=6)
+    axes.locator_params("x", nbins=5)
     axes.margins(x=0)
     axes.grid(True)
 

@@ -16,6 +16,7 @@ from pri_sim.oracle import Oracle
 
 SCORED = 1000
 SETTLING = 100  # cycles in which the planner eats its way into a steady state
+MOST_BUMPS = 200  # drawn: a newborn that is stuck at a wall would flatten the rest
 
 MEASURES = [
     Measure("valence", "Valence per cycle"),
@@ -124,5 +125,7 @@ def _draw(learners: Sequence[Row], planner: Row, chance: Row) -> Figure:
             draw_level(axes, row.figures[key], row.arm.name)
         axes.margins(y=0.08)
         axes.set_title(title)
+    top = min(axes.get_ylim()[1], MOST_BUMPS)
+    axes.set_ylim(-0.05 * top, top)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower left", ncols=4)
     return figure

@@ -42,12 +42,12 @@ def observed_moves(setup: Setup, weights: Weights) -> Moves:
     """Table 2: the rigid moves that best fit the signatures, with each cell at its true place."""
     found = (links(setup, weights, primary) for primary in setup.plain)
     shift, turn = zip(
-        *(_rigid(setup.centres[each.cell], each.source) for each in found), strict=True
+        *(_rigid(setup.centres[each.cell], each.source, setup.grain) for each in found), strict=True
     )
     return Moves(None, np.array(shift), np.array(turn))
 
 
-def _rigid(after: Points, before: Points) -> tuple[complex, float]:
+def _rigid(after: Points, before: Points, grain: float) -> tuple[complex, float]:
     """Least squares, leaving out the links that coincidence made."""
     if len(after) < FEWEST_LINKS:
         return complex(math.nan), math.nan
@@ -56,7 +56,8 @@ def _rigid(after: Points, before: Points) -> tuple[complex, float]:
         here, there = after[kept].mean(), before[kept].mean()
         turn = np.angle(np.vdot(after[kept] - here, before[kept] - there))
         misses = np.abs((after - here) * np.exp(1j * turn) + there - before)
-        kept = misses <= 2.5 * np.median(misses[kept])
+        # Any tighter than a cell, and a step would be rounded to whole cells.
+        kept = misses <= max(2.5 * np.median(misses[kept]), 1.25 * grain)
     return complex(there - here * np.exp(1j * turn)), float(turn)
 
 

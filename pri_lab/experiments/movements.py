@@ -69,9 +69,9 @@ def _trial(life: Life) -> Outcome:
         learned = learned_moves(setup, subject.chain.space.model)
         arrows = partial(_moved_cells, setup, learned)
     else:  # with no plane of its own, it is read as the paper reads it
-        read_weights(setup, subject.chain.signatures.model)  # to refuse before a life is spent
+        read_weights(subject)  # to refuse before a life is spent
         subject.live(life.arm.cycles)
-        weights = read_weights(setup, subject.chain.signatures.model)
+        weights = read_weights(subject)
         learned = observed_moves(setup, weights)
         arrows = partial(_linked_cells, setup, weights)
     found = errors(learned, true_moves(setup))
@@ -117,7 +117,9 @@ def _draw(setup: Setup, rows: Sequence[Row]) -> Figure:
         for axes in (cells, *moves):
             frame_retina(axes, setup.centres)
         name_row(cells, f"{row.arm.name}\ncycle {row.arm.cycles:,}")
-        cells.plot(*upright(setup.centres), "+", color=GREY, ms=5, mew=0.8)
+        cells.plot(
+            *upright(setup.centres[setup.sees(setup.centres)]), "+", color=GREY, ms=5, mew=0.8
+        )
         if not row.shown:
             cells.set_title("No geometry was found")
             continue

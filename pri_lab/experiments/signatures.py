@@ -34,7 +34,7 @@ MEASURES = [
 
 
 def run(study: Study) -> Report:
-    read_weights(study.setup, study.newborn().chain.signatures.model)
+    read_weights(study.newborn())  # to refuse before a life is spent
     merged = [
         arm._replace(name="paper, merged", method=MERGED, cycles=study.cycles)
         for arm in study.paper_arm(_trial)
@@ -54,13 +54,11 @@ def run(study: Study) -> Report:
 def _trial(life: Life) -> Outcome:
     setup, subject = life.setup, life.grown()
     stage = subject.chain.signatures
-    # The paper's model is published seldom, and would be stale.
-    model = stage.read(subject.age) if isinstance(stage, PaperSignatures) else stage.model
-    weights = read_weights(setup, model)
+    weights = read_weights(subject)
     subject.stop_learning()
     values = _objects(setup, weights) | _foresight(subject, random.Random(life.seed))
     shown = Shown(weights)
-    if not getattr(model, "merged", False):
+    if not getattr(stage.model, "merged", False):
         values["visual_right"] = _visual_right(setup, weights)
         if isinstance(stage, PaperSignatures):
             mesh = _mesh(setup, weights, setup.plain[setup.stride or 0])

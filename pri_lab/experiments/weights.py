@@ -10,7 +10,8 @@ from pri_agent.errors import InputError
 from pri_agent.messages import Floats, Ints, SignatureModel
 from pri_agent.paper.interactions import Interactions
 from pri_agent.paper.messages import PaperSignatureModel
-from pri_lab.experiments.subject import Setup
+from pri_agent.paper.signatures import PaperSignatures
+from pri_lab.experiments.subject import Setup, Subject
 
 ANY = -1  # in place of a primary or a channel: the weight holds for all of them
 COMPACT = 1.5  # cells: the sources of a reliable signature lie this near their barycentre
@@ -38,8 +39,10 @@ class Weights(NamedTuple):
         return self.where((self.primary == primary) & (self.cell != ANY) & (self.weight > 0))
 
 
-def read_weights(setup: Setup, model: object) -> Weights:
-    channels = setup.body.channels
+def read_weights(subject: Subject) -> Weights:
+    setup, stage, channels = subject.setup, subject.chain.signatures, subject.setup.body.channels
+    # The paper's model is published seldom, and would be stale.
+    model = stage.read(subject.age) if isinstance(stage, PaperSignatures) else stage.model
     if isinstance(model, PaperSignatureModel):
         every = Interactions(setup.body, model.merged)
         own, source = (
@@ -78,7 +81,7 @@ def links(setup: Setup, weights: Weights, primary: int) -> Links:
     which = which.ravel()
     strongest = np.zeros(names.shape[1])
     np.maximum.at(strongest, which, own.weight)
-    high = np.where(own.weight >= strongest[which] / 2, own.weight, 0)
+    high = np.where(own.weight >= strongest[which] / 3, own.weight, 0)
     places = setup.centres[own.source_cell]
     source = barycentres(which, places, high)
     spread = barycentres(which, np.abs(places - source[which]) + 0j, high).real
