@@ -128,16 +128,17 @@ class PaperSpace:
             for instance in self.detector.instances(kind, row)
         ]
         seen.sort(key=lambda each: -self.detector.pertinence(each[1]))
-        places, signatures = self.places, self.place_signatures
+        places, signatures, distance = self.places, self.place_signatures, self.positions.distance
         detected = memory.no_instances(places, len(seen))
         for at, (kind, (primary, positions, certitudes)) in enumerate(seen):
             # Of a long wall, only the part around the most relevant position counts.
             near = self.detector.linked[kind, positions[0], positions]
             detected.primary[at], listed = primary, detected.reliable[at]
             signatures.evoke(positions[near], listed, HELD)
-            listed[: places.finals] = places.holding(positions[near], certitudes[near])
-        main = [instance.positions[0] for _, instance in seen]
-        containing = (signatures.weights[main] > 0) | (detected.reliable > 0)
+            main = near & (distance[positions] == distance[positions[0]])
+            listed[: places.finals] = places.holding(positions[main], certitudes[main])
+        where = [instance.positions[0] for _, instance in seen]
+        containing = (signatures.weights[where] > 0) | (detected.reliable > 0)
         kept = memory.separable(detected)
         return memory.recognise(tracked, detected.only(kept), containing[kept])
 
