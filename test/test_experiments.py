@@ -206,7 +206,7 @@ TELLING = {
     "signatures": ("bumps_foreseen", "meal_offset"),
     "detection": ("prey_located", "false_detections"),
     "places": ("located_after_4", None),
-    "object-coefficient": ("reached_at_0_1", "reached_at_2"),
+    "object-coefficient": ("reached_at_0_1", None),
     "hidden-prey": ("reached_worse_side", "control_reached_worse_side"),
     "foraging": ("share_of_oracle", None),
     "recovery": ("valence_before", "turns_share_regained"),

@@ -1,7 +1,6 @@
 """Pictures of staged scenes, turned so that the agent starts facing up the page."""
 
 import cmath
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -55,7 +54,7 @@ def draw_scene(axes: Axes, setup: Setup, scene: Scene) -> None:
         axes.plot(*upright(path[-1]), **MEAL)
     prey = next(complex(x, y) for kind, x, y in scene.things if kind == setup.prey)
     way = (prey - origin) * facing
-    (x, y), half = upright(way / 2), max(abs(way) * math.sqrt(0.9), 4)
+    (x, y), half = upright(way / 2), abs(way) / 2 + 2.8
     axes.set(xlim=(x - half, x + half), ylim=(y - half, y + half))
     verdict = f"reached in {len(path) - 1} cycles" if scene.reached else "not reached"
     axes.set_xlabel(verdict, fontsize=11)

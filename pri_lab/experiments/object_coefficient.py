@@ -1,6 +1,7 @@
 """How the weight given to distance shapes the way to a prey beside a wall (Figure 22)."""
 
 import cmath
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -19,6 +20,7 @@ from pri_lab.experiments.study import Life, Outcome, Row, Study
 from pri_lab.experiments.subject import Setup
 
 TRIALS = 20  # for each life and coefficient
+CLEARANCE = 2.5  # steps to the walls around, which are what repel in the paper
 GAMMAS = {0.1: "repelled", 0.3: "repelled", 0.6: "reached", 1.0: "reached", 2.0: "turns late"}
 
 
@@ -73,7 +75,7 @@ def _trial(life: Life) -> Outcome:
 
 
 def _beside_wall(arena: Arena, rng: np.random.Generator, side: int) -> Scene | None:
-    """A prey to one side, with a block next to it on the side of the agent's course."""
+    """A prey to one side, with a block next to it on the side of the agent's course, in a room."""
     hiding, wall = Hiding(arena, rng), arena.setup.wall
     if wall is None or (prey := hiding.show(side, 2 * arena.step + 2)) is None:
         return None
@@ -81,6 +83,9 @@ def _beside_wall(arena: Arena, rng: np.random.Generator, side: int) -> Scene | N
     # Behind the prey too, so that the block does not hide it.
     aside = cmath.rect(math.sqrt(0.5) + 2 * arena.setup.plan.kinds[arena.prey].radius, -side)
     arena.add(wall, prey + aside * way / abs(way))
+    half = math.ceil(abs(way) / 2 + CLEARANCE * max(arena.step, 1))
+    for along, edge in itertools.product(range(-half, half), (1, 1j, -1, -1j)):
+        arena.add(wall, arena.middle + (half + 1j * along) * edge)
     arena.glance()
     return arena.hunt(hiding.detour_limit)
 
