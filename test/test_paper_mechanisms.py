@@ -223,3 +223,13 @@ def test_after_too_many_unpleasant_cycles_the_memory_is_ignored():
         decision.step(around, PaperSpaceModel())
         chosen.append(decision.intend().primary)
     assert chosen == [BACK, BACK, ON]
+
+
+@pytest.mark.parametrize(("whim", "babbled"), [(0, []), (1, [41, 42])])
+def test_long_without_its_favourite_interaction_it_may_babble(whim, babbled):
+    decision = deciding([1, 1, -1, -1], whim=whim)
+    reasons = {}
+    for age, enacted in enumerate([EAT, *[ON] * 42, EAT]):
+        decision.step(Surroundings(age, enacted, True, 0, np.array([1.0, 1, -1, -1])), None)
+        reasons[age] = decision.intend().reason
+    assert [age for age, reason in reasons.items() if reason == "babbling"] == babbled

@@ -21,6 +21,7 @@ from pri_agent.state import State, gather, part_of
 
 MECHANISMS = ("testing an interaction", "testing a place", "testing a presence")
 ENACTABLE = -0.1  # a primary of lower certitude is no candidate
+RESTLESS = 40  # cycles without its favourite interaction
 AT_HAND = 2  # interactions: an instance nearer than this may be the one about to be met
 
 
@@ -37,6 +38,7 @@ class PaperDecision:
             1e9,
             "unpleasant cycles in a row that make it ignore its memory",
         ),
+        "whim": Coefficient(0.1, 0, 1, "the chance of babbling when long unrewarded"),
     }
 
     def __init__(self, body: Body, seed: int) -> None:
@@ -47,12 +49,14 @@ class PaperDecision:
         self._babbling = Babbling(body, seed)
         self._around = Surroundings(0, NO_PRIMARY, False, 0, NO_FLOATS)
         self._awaits_geometry = False
-        self._unpleasant = 0  # cycles in a row
+        self._unpleasant = self._unrewarded = 0  # cycles in a row
 
     def step(self, surroundings: Surroundings, space: object) -> None:
         self._around, enacted = surroundings, surroundings.primary
         unpleasant = enacted != NO_PRIMARY and self.valences[enacted] <= 0
         self._unpleasant = self._unpleasant + 1 if unpleasant else 0
+        unrewarded = enacted != NO_PRIMARY and self.valences[enacted] < max(self.valences)
+        self._unrewarded = self._unrewarded + 1 if unrewarded else 0
         self._awaits_geometry = isinstance(space, SpaceModel) and not (
             len(space.order) or space.trouble
         )
@@ -76,7 +80,10 @@ class PaperDecision:
         """Section 4.3.2. Ties go to the first in the body's order, as the paper's do."""
         certitudes = self._around.certitudes
         candidate = certitudes >= min(ENACTABLE, certitudes.max())
-        # Not the paper's: by eq. 10 alone, the agent soon turns to and fro between walls for ever.
+        # Two guards, not the paper's: by eq. 10 alone it soon goes round one loop for ever.
+        chance = self._babbling.draw(self._around.cycle)[2]
+        if self._unrewarded > RESTLESS and chance < self.coefficients["whim"]:
+            return self.babble()
         impatient = self._unpleasant > self.coefficients["patience"]
         values = self.valences if impatient else self.satisfactions()
         best = int(np.where(candidate, values, -np.inf).argmax())
@@ -109,11 +116,14 @@ class PaperDecision:
 
     def snapshot(self) -> State:
         return gather(
-            around=self._around, unpleasant=self._unpleasant, awaits=self._awaits_geometry
+            around=self._around,
+            counts=(self._unpleasant, self._unrewarded),
+            awaits=self._awaits_geometry,
         )
 
     def restore(self, state: State) -> None:
         around = {key: value for key, value in part_of(state, "around").items() if "." not in key}
         found = Affordances(**part_of(state, "around.affordances"))
         self._around = Surroundings(**around, affordances=found)
-        self._unpleasant, self._awaits_geometry = int(state["unpleasant"]), bool(state["awaits"])
+        self._unpleasant, self._unrewarded = state["counts"].tolist()
+        self._awaits_geometry = bool(state["awaits"])
