@@ -39,6 +39,11 @@ def _with_imports(file: Path) -> frozenset[Path]:
     return frozenset([file]).union(*map(_with_imports, filter(Path.exists, files)))
 
 
+def nested(function: Function) -> Function:
+    """Compile a function that only compiled code calls. It is cached with its callers."""
+    return cast(Function, numba.njit(error_model="numpy")(function))
+
+
 def inlined(function: Function) -> Function:
     """Compile a small function into the compiled code that calls it."""
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
@@ -53,7 +58,8 @@ def squared(point: complex) -> float:
 @inlined
 def pixel_of(point: complex, pixel: float, side: int) -> tuple[int, int]:
     """The nearest row and column of a square map that has the origin in its middle."""
-    row, column = int(point.real / pixel + side / 2), int(point.imag / pixel + side / 2)
+    scale = 1 / pixel  # worked out once, where a division would be twice a call
+    row, column = int(point.real * scale + side / 2), int(point.imag * scale + side / 2)
     return min(max(row, 0), side - 1), min(max(column, 0), side - 1)
 
 
@@ -68,7 +74,8 @@ def get_ready() -> None:
 
 def _example(hint: Any, dimensions: int = 1) -> Any:
     if get_origin(hint) is Annotated:
-        return _example(*get_args(hint))
+        array, detail = get_args(hint)  # its number of dimensions, or the type of its records
+        return np.zeros(2, detail) if isinstance(detail, np.dtype) else _example(array, detail)
     if hasattr(hint, "_fields"):
         return hint(*map(_example, get_type_hints(hint, include_extras=True).values()))
     if hint in (int, float, complex, bool):

@@ -86,13 +86,17 @@ class SpaceModel(NamedTuple):
     # An action's alternatives are asked in this order, and the first that fires is enacted.
     order: Ints = NO_INTS
     leak: Floats = NO_FLOATS  # for each primary, its chance of firing whatever is around
-    # Signatures in the plane: a thing of this channel near this place fires the primary.
-    probe_primary: Ints = NO_INTS  # NO_PRIMARY: an encounter with a colour that is still unfamiliar
-    probe_channel: Ints = NO_INTS
-    probe_x: Floats = NO_FLOATS
-    probe_y: Floats = NO_FLOATS
-    probe_strength: Floats = NO_FLOATS
-    probe_radius: float = 0.0  # how near is near
+    # Signatures in the plane: a thing of this channel, within the radius of the line from (x, y)
+    # to its end, fires the primary.
+    zone_primary: Ints = NO_INTS  # NO_PRIMARY: an encounter with a colour that is still unfamiliar
+    zone_channel: Ints = NO_INTS
+    zone_x: Floats = NO_FLOATS
+    zone_y: Floats = NO_FLOATS
+    zone_end_x: Floats = NO_FLOATS
+    zone_end_y: Floats = NO_FLOATS
+    zone_radius: Floats = NO_FLOATS
+    zone_edge: Floats = NO_FLOATS  # the distance over which the odds change by a factor of e
+    zone_strength: Floats = NO_FLOATS  # the chance deep inside
     trouble: str = ""  # for the user: why there is still no geometry, long after one was due
 
 

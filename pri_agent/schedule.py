@@ -1,6 +1,8 @@
 """When the metric method refits. Ages count only the cycles lived while learning."""
 
 TICK = 125  # every refit and every check falls on a multiple of this
+SELDOM = 100 * TICK
+PATIENCE = 3000  # cycles of babbling, after which the agent mostly makes do without a geometry
 
 
 def primaries_due(age: int) -> bool:
@@ -9,4 +11,4 @@ def primaries_due(age: int) -> bool:
 
 def visual_due(age: int) -> bool:
     """Often while every cycle tells, then seldom enough to cost nothing."""
-    return age in (500, 750, 1000, 1375, 1875, 2750) or age % 10_000 == 0
+    return age in (375, 500, 750, 1000, 1375, 1875, 2750) or age % SELDOM == 0

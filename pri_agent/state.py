@@ -1,13 +1,14 @@
 """A stage's state as named arrays, and ways to build it from the state of its parts."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
-from pri_agent.messages import NO_INTS, Ints
+from pri_agent.messages import Ints
 
+Row = TypeVar("Row", bound=NDArray[Any])
 State = Mapping[str, NDArray[Any]]
 
 
@@ -37,10 +38,11 @@ def part_of(state: State, name: str) -> dict[str, Any]:
     }
 
 
-def pack_rows(rows: Sequence[Ints]) -> tuple[Ints, Ints]:
+def pack_rows(rows: Sequence[Row], dtype: DTypeLike = np.int32) -> tuple[Ints, Row]:
     """Rows of unequal length as (start, values): row i is values[start[i]:start[i + 1]]."""
-    return np.cumsum([0, *map(len, rows)], dtype=np.int32), np.concatenate([NO_INTS, *rows])
+    values = cast(Row, np.concatenate([np.zeros(0, dtype), *rows]))
+    return np.cumsum([0, *map(len, rows)], dtype=np.int32), values
 
 
-def unpack_rows(start: Ints, values: Ints) -> list[Ints]:
-    return np.split(values, start[1:])[:-1]
+def unpack_rows(start: Ints, values: Row) -> list[Row]:
+    return cast(list[Row], np.split(values, start[1:])[:-1])

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pri_agent.body import Body
 from pri_agent.compiled import IntTable, compiled
 from pri_agent.messages import NO_PRIMARY, Enacted, Floats, Ints
 from pri_agent.state import State, gather, pack_rows, unpack_rows
 
 WINDOW = 3000  # cycles
+SIGHTINGS_PER_CELL = 100  # enough to place it
 MOST_PAIRS = 200_000_000  # of features that are lit in one view, over all the views used
 
 
@@ -24,11 +26,17 @@ class Views(NamedTuple):
     channel: Ints
 
 
+def colour_weights(views: Views, channels: int) -> Floats:
+    """From 1 up. A rare colour is a small thing, which says most about where it went."""
+    weight = (np.bincount(views.channel, minlength=channels) + 0.02 * len(views.cell) + 1) ** -0.5
+    return np.asarray(weight / weight.min())
+
+
 class Recent:
     """A window on the latest cycles that were lived while learning."""
 
-    def __init__(self, channels: int) -> None:
-        self._channels = channels
+    def __init__(self, body: Body) -> None:
+        self._channels, self._enough = body.channels, max(SIGHTINGS_PER_CELL * body.cells, 45_000)
         self.cycles: deque[Enacted] = deque(maxlen=WINDOW)
 
     def add(self, enacted: Enacted) -> None:
@@ -50,7 +58,8 @@ class Recent:
                 rows.append(enacted.seen)
                 linked = True
         # Views with thousands of features lit would take minutes to compare, so take fewer.
-        dropped = int((np.cumsum([len(row) ** 2 for row in reversed(rows)]) > MOST_PAIRS).sum())
+        lit = np.array([len(row) for row in reversed(rows)])
+        dropped = int(((np.cumsum(lit**2) > MOST_PAIRS) | (np.cumsum(lit) > self._enough)).sum())
         moves, rows = [NO_PRIMARY, *moves[dropped + 1 :]][: len(rows) - dropped], rows[dropped:]
         start, features = pack_rows(rows)
         view = np.repeat(np.arange(len(rows), dtype=np.int32), np.diff(start))

@@ -38,6 +38,7 @@ class World:
             if touched is None or touched in names:
                 kind = EMPTY if touched is None else names.index(touched)
                 self.outcomes[self.body.action_of[index], kind] = index
+        self._outcomes: list[list[int]] = self.outcomes.tolist()
         self._motions = [body_plan.motions[action] for action in self.body.actions]
 
         self.discs = np.zeros((0, 3))  # x, y and radius, in the frame of `tiles`
@@ -108,7 +109,7 @@ class World:
     def act(self, action: int) -> tuple[int, Ints | None]:
         """Perform an action. Gives the primary enacted and the features seen: none on a bump."""
         motion, noise, radius = self._motions[action], self.body_plan.noise, self.body_plan.radius
-        outcomes = self.outcomes[action]
+        outcomes = self._outcomes[action]
         touched = EMPTY
         if motion.forward or motion.left:
             move = complex(motion.forward, motion.left) * cmath.rect(1, self.heading)
@@ -116,18 +117,19 @@ class World:
                 move *= self._rng.normal(1, noise.step)
             wall = solid_on_way(self.tiles, self._x, self._y, move.real, move.imag, radius)
             if wall != EMPTY:
-                return int(outcomes[wall if outcomes[wall] >= 0 else EMPTY]), None
+                return outcomes[wall if outcomes[wall] >= 0 else EMPTY], None
             self._x += move.real
             self._y += move.imag
         disc = nearest_touched(self.discs, self._felt[action], self._x, self._y, radius)
         if disc >= 0:
             touched = self.disc_kinds[disc]
             if self.plan.kinds[touched].eaten:
-                self.discs[disc, :2] = np.add(self._free_spot(self.discs[disc, 2]), FRAME)
+                x, y = self._free_spot(self.discs.item(disc, 2))
+                self.discs[disc, :2] = x + FRAME, y + FRAME
         if motion.turn:
             slip = self._rng.normal(0, noise.turn) if noise.turn else 0.0
             self.heading = (self.heading + math.radians(motion.turn + slip)) % math.tau
-        return int(outcomes[touched]), self.look()
+        return outcomes[touched], self.look()
 
     def look(self) -> Ints:
         """The features in view."""

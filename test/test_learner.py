@@ -236,6 +236,7 @@ def test_with_no_geometry_to_find_it_says_so_and_still_avoids_walls():
     chain = Chain(plan.body, 8)
     primaries = live(chain, World(ROOM, plan, 8), 4500)
     assert chain.decision.intend().reason == "reacting"
+    assert chain.space.model.trouble.startswith("no geometry could be learned: ")
     assert valence(primaries[3500:]) > 1
 
 
@@ -255,7 +256,7 @@ def test_no_cycle_waits_for_the_compiler(grown):
     loops = {
         each for module in modules for each in vars(module).values() if hasattr(each, "py_func")
     }
-    called = [each for each in loops if "inline" not in each.targetoptions]
+    called = [each for each in loops if each.stats.cache_path]
     assert len(called) > 10
     assert [each.__name__ for each in called if len(each.signatures) != 1] == []
 

@@ -12,11 +12,16 @@ float64[] move_turn  # radians
 int32[] order
 float64[] leak  # for each primary, its chance of firing whatever is around
 
-# Signatures in the plane: a thing of this channel near this place fires the primary.
-int32[] probe_primary  # -1: an encounter with a colour that is still unfamiliar
-int32[] probe_channel
-float64[] probe_x
-float64[] probe_y
-float64[] probe_strength
-float64 probe_radius  # how near is near
+# Signatures in the plane: a thing of this channel, within the radius of the line from (x, y) to
+# its end, fires the primary.
+int32[] zone_primary  # -1: an encounter with a colour that is still unfamiliar
+int32[] zone_channel
+float64[] zone_x
+float64[] zone_y
+float64[] zone_end_x
+float64[] zone_end_y
+float64[] zone_radius
+float64[] zone_edge  # the distance over which the odds change by a factor of e
+float64[] zone_strength  # the chance deep inside
+
 string trouble  # for the user: why there is still no geometry, long after one was due

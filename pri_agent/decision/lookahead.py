@@ -5,33 +5,38 @@ import numpy as np
 from pri_agent.body import Body
 from pri_agent.decision.prospect import prospect
 from pri_agent.decision.rules import Taste, make_rules
-from pri_agent.decision.search import Scene, search
+from pri_agent.decision.search import search
 from pri_agent.messages import NO_INTS, Ints, SpaceModel, Surroundings
 from pri_agent.space.approach import moves_of
 
-WANDERLUST = 0.14  # what one long-unseen place promises, as a share of the best prize
+WANDERLUST = 0.19  # what one long-unseen place promises, as a share of the best prize
 RECHART = 5  # cycles
-COMMITMENT = 3  # cycles for which a sequence may be followed without searching again
+COMMITMENT = 4  # cycles for which a sequence may be followed without searching again
 CRUISE = 3  # like steps in a row
 CLEAR = 0.9  # a certitude
 STILL = 0.3  # steps: a move shorter than this gets nowhere
-OBSTACLE = 0.15  # the least strength of an unpleasant probe, for its colour to be gone round
+OBSTACLE = 0.15  # the least strength of an unpleasant zone, for its colour to be gone round
 
 
 class LookAhead:
     def __init__(self, body: Body, model: SpaceModel, taste: Taste) -> None:
-        self._rules, self._footprints = rules, _ = make_rules(body, model, taste)
+        self._rules = rules = make_rules(body, model, taste)
+        outcomes = rules.outcomes
         usual = rules.first_outcome[1:] - 1
-        self._actions = np.take(body.action_of, rules.primary[usual])
-        self._still = np.abs(rules.shift[usual]) < STILL
+        self._actions = np.take(body.action_of, outcomes["primary"][usual])
+        self._still = np.abs(outcomes["shift"][usual]) < STILL
         self._no_handicap = np.zeros(len(usual))
         self._moves = list(zip(*(part.tolist() for part in moves_of(model)), strict=True))
 
-        unpleasant = rules.reward < np.repeat(rules.reward[usual], np.diff(rules.first_outcome))
-        feared = np.isin(model.probe_primary, rules.primary[unpleasant])
-        colours = model.probe_channel[feared & (model.probe_strength > OBSTACLE)]
+        unpleasant = outcomes["reward"] < np.repeat(
+            outcomes["reward"][usual], np.diff(rules.first_outcome)
+        )
+        feared = np.isin(model.zone_primary, outcomes["primary"][unpleasant])
+        colours = model.zone_channel[feared & (model.zone_strength > OBSTACLE)]
         self._obstacle = np.isin(np.arange(body.channels), colours)
-        self._wanderlust = WANDERLUST * float(rules.reward[rules.prize >= 0].max(initial=0))
+        self._wanderlust = WANDERLUST * float(
+            outcomes["reward"][outcomes["prize"] >= 0].max(initial=0)
+        )
         self._wanted = (rules.prize_of >= 0).tolist()
         self._cycle = self._charted = self._searched = -2
         self._sequence, self._targets = NO_INTS, 0
@@ -45,7 +50,7 @@ class LookAhead:
             spin, shift = self._moves[around.primary]
             self._place += self._facing * shift
             self._facing *= spin
-        targets = sum(self._wanted[primary] for primary in around.affordances.primary.tolist())
+        targets = sum(map(self._wanted.__getitem__, around.affordances.primary.tolist()))
         if follows and self._still_good(around, targets):
             self._sequence = self._sequence[1:]
             return self._sequence
@@ -58,11 +63,11 @@ class LookAhead:
         if impatience or stuck is not None:
             handicap = np.where(self._actions == stuck, 1e12, impatience * self._still)
         things = around.affordances
-        scene = Scene(
+        self._sequence = search(
+            *self._rules,
             *(around.x, around.y, around.channel, things.primary, things.x, things.y),
             *(handicap, self._outlook, self._place, self._facing),
         )
-        self._sequence = search(self._rules, self._footprints, scene)
         self._searched, self._targets = around.cycle, targets
         return self._sequence
 

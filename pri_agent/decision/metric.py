@@ -12,9 +12,9 @@ from pri_agent.decision.babbling import Babbling
 from pri_agent.decision.lookahead import STILL, LookAhead
 from pri_agent.decision.rules import Taste
 from pri_agent.messages import NO_FLOATS, NO_PRIMARY, Intended, SpaceModel, Surroundings
+from pri_agent.schedule import PATIENCE
 from pri_agent.state import State
 
-PATIENCE = 3000  # cycles of babbling, after which the agent mostly makes do without a geometry
 RELAPSE = 160  # cycles in each thousand that it still babbles, in case one can be found after all
 RESTLESS = 40  # cycles without its favourite interaction, after which it may be going in circles
 WHIM = 0.04  # the chance, then, of a random turn
@@ -28,8 +28,8 @@ class MetricDecision:
 
     NEEDS = SpaceModel
     COEFFICIENTS: ClassVar[Mapping[str, Coefficient]] = {
-        "discount": Coefficient(0.93, 0.3, 0.98, "what is left of a valence one cycle later"),
-        "caution": Coefficient(2.8, 0, 100, "how much more a harm weighs than its valence says"),
+        "discount": Coefficient(0.9, 0.3, 0.98, "what is left of a valence one cycle later"),
+        "caution": Coefficient(4.0, 0, 100, "how much more a harm weighs than its valence says"),
         "curiosity": Coefficient(
             0.5, 0, 10, "the worth of meeting an unknown thing, as a share of the valences' range"
         ),
@@ -45,13 +45,17 @@ class MetricDecision:
         self._babbling = Babbling(body, seed)
         self._around = Surroundings(0, NO_PRIMARY, False, 0, NO_FLOATS)
         self._space = SpaceModel()
-        self._settings: tuple[int, Taste, bool] | None = None
+        self._settings: tuple[object, ...] = ()
         self._look_ahead: LookAhead | None = None
         self._babbled = self._unmoved = self._unrewarded = 0  # each in cycles
         self._stuck: int | None = None
         self._intended: Intended | None = None
 
     def step(self, surroundings: Surroundings, space: SpaceModel) -> None:
+        if space is not self._space:
+            still = np.abs(space.move_x) + np.abs(space.move_y) < STILL
+            self._still = still.tolist()
+            self._stopping = (still & (np.abs(space.move_turn) < NO_TURN)).tolist()
         self._around, self._space = surroundings, space
         primary = surroundings.primary
         # When an action is stopped nothing changes, so it would be stopped again.
@@ -60,11 +64,10 @@ class MetricDecision:
             self._unmoved = self._unrewarded = 0
             self._look_ahead, stopped = None, False
         elif len(space.order):
-            still = abs(space.move_x[primary]) + abs(space.move_y[primary]) < STILL
-            stopped = still and abs(space.move_turn[primary]) < NO_TURN
+            stopped = self._stopping[primary]
             favourite = self.valences[primary] == max(self.valences)
             self._babbled = 0
-            self._unmoved = self._unmoved + 1 if still and not stopped else 0
+            self._unmoved = self._unmoved + 1 if self._still[primary] and not stopped else 0
             self._unrewarded = 0 if favourite else self._unrewarded + 1
         else:
             self._babbled += self._intended is not None  # not if someone else was driving
@@ -72,21 +75,20 @@ class MetricDecision:
         self._intended = None
 
     def intend(self) -> Intended:
-        given = self.coefficients
-        curiosity = given["curiosity"] * self.learning
-        self._taste = Taste(tuple(self.valences), given["discount"], given["caution"], curiosity)
-        if (settings := (self._space.version, self._taste, self.learning)) != self._settings:
+        settings = self._space.version, self.learning, *self.valences, *self.coefficients.items()
+        if settings != self._settings:
             self._settings, self._intended, self._look_ahead = settings, None, None
         self._intended = self._intended or self._choose()
         return self._intended
 
     def _choose(self) -> Intended:
         around, stuck = self._around, self._stuck
-        action, turn, chance = self._babbling.draw(around.cycle)
-        if len(self._space.order):
-            if self._unrewarded > RESTLESS and chance < WHIM:
-                return self._try(turn, "restless")
+        planning = len(self._space.order) > 0
+        if planning and self._unrewarded <= RESTLESS:
             return self._plan(stuck)
+        action, turn, chance = self._babbling.draw(around.cycle)
+        if planning:
+            return self._try(turn, "restless") if chance < WHIM else self._plan(stuck)
         if self.learning and (self._babbled < PATIENCE or self._babbled % 1000 < RELAPSE):
             worst = int(np.argmin(self.valences))
             dreaded = self._action_of[worst] == action and FORESEEN < around.certitudes[worst] < 1
@@ -100,10 +102,15 @@ class MetricDecision:
 
     def _plan(self, stuck: int | None) -> Intended:
         if self._look_ahead is None:
-            self._look_ahead = LookAhead(self._body, self._space, self._taste)
-        impatience = (
-            IMPATIENCE * max(0, self._unmoved - 1) * (max(self.valences) - min(self.valences))
-        )
+            given = self.coefficients
+            curiosity = given["curiosity"] * self.learning
+            taste = Taste(tuple(self.valences), given["discount"], given["caution"], curiosity)
+            self._look_ahead = LookAhead(self._body, self._space, taste)
+        impatience = 0.0
+        if self._unmoved > 1:
+            impatience = (
+                IMPATIENCE * (self._unmoved - 1) * (max(self.valences) - min(self.valences))
+            )
         sequence = self._look_ahead.best_sequence(self._around, impatience, stuck)
         return Intended(
             self._around.cycle + 1, int(sequence[0]), sequence, "planning", self.learning

@@ -10,7 +10,7 @@ PIXEL = 0.75  # steps
 OPEN = 0.92**PIXEL  # what is left of a promise after each pixel of the way there
 BLOCKED = 0.4  # and after a pixel of an obstacle; not 0, since memory may be wrong
 NEIGHBOURHOOD = 3.5  # steps
-RIPENING = 60.0  # cycles unseen, after which a place promises most of what it ever will
+RIPENING = 100.0  # cycles unseen, after which a place promises most of what it ever will
 
 
 @inlined

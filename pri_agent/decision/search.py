@@ -1,6 +1,6 @@
 """A beam search through the sequences that the remembered surroundings allow."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from pri_agent.compiled import FloatTable, Points, compiled, inlined, pixel_of, squared
 from pri_agent.decision.prospect import PIXEL as CHART_PIXEL
 from pri_agent.decision.prospect import SIDE as CHART_SIDE
-from pri_agent.decision.rules import FOOTPRINT_SIDE, Footprints, Rules
+from pri_agent.decision.rules import Outcomes, Worths
 from pri_agent.messages import Floats, Ints
 from pri_agent.space.approach import PIXEL, SIDE
+from pri_agent.space.zones import FADED, Zone, Zones, chance, offset
 
 WIDTH = 10
 SHALLOWEST, DEEPEST = 4, 16
@@ -19,10 +20,10 @@ MOST_TARGETS = 12
 EAGERNESS = 2.0
 OUTLOOK_PER_TARGET = 0.1  # an outlook worth this share of a prize counts as one more target
 LATER_TARGETS = 0.5  # the weight of targets other than the best, in ranking unfinished sequences
-# A noisy-OR is too mild at both ends: a meal counts as lost below one chance, had above the other.
-UNLIKELY, LIKELY = 0.05, 0.75
+TRUST = 0.92  # in what targets promise, since the way to them may be blocked
+SLACK = 0.04  # of a prize: the most that a plain turn is expected to add to a sequence's hope
 SAME_PLACE, SAME_HEADING = 0.3, 0.15  # steps, radians
-BUCKETS = 40
+BUCKETS = 24
 
 Node = Any
 NODE = np.dtype(
@@ -43,21 +44,6 @@ NODE = np.dtype(
 )
 
 
-class Scene(NamedTuple):
-    """What is remembered now, and what has been found in it."""
-
-    x: Floats
-    y: Floats
-    channel: Ints
-    thing_primary: Ints
-    thing_x: Floats
-    thing_y: Floats
-    handicap: Floats  # by action, for the first step only
-    outlook: FloatTable  # a prospect in units of reward, charted a few cycles ago
-    place: complex  # where the agent now is on that chart
-    facing: complex
-
-
 @inlined
 def _bucket(point: complex, reach: float) -> int:
     row, column = pixel_of(point, reach, BUCKETS - 2)
@@ -65,9 +51,8 @@ def _bucket(point: complex, reach: float) -> int:
 
 
 @inlined
-def _bucketed(scene: Scene, reach: float) -> tuple[Ints, Points, Ints]:
+def _bucketed(x: Floats, y: Floats, colours: Ints, reach: float) -> tuple[Ints, Points, Ints]:
     """The points in square buckets: those of bucket b are entries start[b] to start[b + 1]."""
-    x, y, colours = scene[:3]
     start = np.zeros(BUCKETS * BUCKETS + 2, np.int32)
     home = np.empty(len(x), np.int32)
     for at in range(len(x)):
@@ -84,60 +69,55 @@ def _bucketed(scene: Scene, reach: float) -> tuple[Ints, Points, Ints]:
 
 
 @inlined
-def _targets(rules: Rules, scene: Scene) -> tuple[Points, Ints]:
+def _targets(prize_of: Ints, affords: Ints, x: Floats, y: Floats) -> tuple[Points, Ints]:
     """The things worth going to, and the prize of each."""
     place, prize = np.empty(MOST_TARGETS, np.complex128), np.empty(MOST_TARGETS, np.int32)
     count = 0
-    for at, primary in enumerate(scene.thing_primary):
-        if rules.prize_of[primary] >= 0 and count < MOST_TARGETS:
-            place[count] = complex(scene.thing_x[at], scene.thing_y[at])
-            prize[count] = rules.prize_of[primary]
+    for at, primary in enumerate(affords):
+        if prize_of[primary] >= 0 and count < MOST_TARGETS:
+            place[count] = complex(x[at], y[at])
+            prize[count] = prize_of[primary]
             count += 1
     return place[:count], prize[:count]
 
 
 @inlined
 def _chance(
-    footprints: Footprints, outcome: int, node: Node, start: Ints, points: Points, channel: Ints
+    zone: Zone, node: Node, reach: float, start: Ints, points: Points, channel: Ints
 ) -> float:
-    """The chance that the remembered points bring an outcome about, from a node's pose."""
-    goals, probes, strength, leak, reach = footprints
-    goal = node["place"] + node["facing"] * goals[outcome]
-    on, middle = 0, _bucket(goal, reach)
+    """The chance that the remembered points bring a zone's primary about, from a node's pose."""
+    middle = _bucket(node["place"] + node["facing"] * 0.5 * (zone["start"] + zone["end"]), reach)
+    least = np.inf
     for bucket in range(middle - BUCKETS, middle + BUCKETS + 1, BUCKETS):
         for at in range(start[bucket - 1], start[bucket + 2]):
-            if squared(points[at] - goal) < reach * reach:
-                local = (points[at] - goal) * node["facing"].conjugate()
-                row, column = pixel_of(local, 2 * reach / FOOTPRINT_SIDE, FOOTPRINT_SIDE)
-                on |= probes[outcome, channel[at], row, column]
-    spared, probe = 1 - leak[outcome], 0
-    while on >> probe:
-        spared *= 1 - strength[outcome, probe] * (on >> probe & 1)
-        probe += 1
-    return float(1 - spared)
+            if channel[at] == zone["channel"]:
+                least = min(least, squared(offset(zone, _seen_from(node, points[at]))))
+    return chance(zone, least)
 
 
 @inlined
-def _meal(
-    node: Node, goal: complex, reach: float, prize: int, targets: Points, prizes: Ints
-) -> int:
-    """The nearest target of this prize that is in reach and may still be there, or -1."""
-    goal = node["place"] + node["facing"] * goal
-    meal, least = -1, reach * reach
+def _seen_from(node: Node, point: complex) -> complex:
+    return complex((point - node["place"]) * node["facing"].conjugate())
+
+
+@inlined
+def _meal(zone: Zone, node: Node, prize: int, targets: Points, prizes: Ints) -> tuple[int, float]:
+    """The nearest target of this prize that may still be there, and the chance of having it."""
+    meal, least = -1, np.inf
     for each in range(len(targets)):
-        there = not node["eaten"] >> each & 1 or each == node["meal"]
-        if there and prizes[each] == prize and squared(targets[each] - goal) < least:
-            meal, least = each, squared(targets[each] - goal)
-    return meal
+        if prizes[each] == prize and (not node["eaten"] >> each & 1 or each == node["meal"]):
+            gap = squared(offset(zone, _seen_from(node, targets[each])))
+            meal, least = (each, gap) if gap < least else (meal, least)
+    return meal, chance(zone, least)
 
 
 @inlined
-def _eat(node: Node, meal: int, chance: float) -> float:
+def _eat(node: Node, meal: int, odds: float) -> float:
     """What a pass over a target adds to the chance of having had it."""
-    gain = chance - (node["share"] if meal == node["meal"] else 0.0)
+    gain = odds - (node["share"] if meal == node["meal"] else 0.0)
     if gain > 0:
-        node["meal"], node["share"] = meal, chance
-        node["eaten"] |= (chance > 0.5) << meal
+        node["meal"], node["share"] = meal, odds
+        node["eaten"] |= (odds > 0.5) << meal
     return float(max(gain, 0.0))
 
 
@@ -156,8 +136,8 @@ def _promise(node: Node, worth: Floats, targets: Points, prizes: Ints) -> float:
 
 @inlined
 def _outlook(node: Node, chart: FloatTable, place: complex, facing: complex) -> float:
-    ahead = place + facing * (node["place"] + node["facing"])
-    row, column = pixel_of(ahead, CHART_PIXEL, CHART_SIDE)
+    there = place + facing * node["place"]
+    row, column = pixel_of(there, CHART_PIXEL, CHART_SIDE)
     return float(chart[row, column])
 
 
@@ -187,20 +167,43 @@ def _admit(nodes: NDArray[Any], first: int, size: int, new: Node) -> int:
 
 
 @compiled
-def search(rules: Rules, footprints: Footprints, scene: Scene) -> Ints:
-    """The primaries of the sequence with the greatest discounted reward."""
-    first_outcome, primary, rewards, spin, shift, prize, _, worth, discount = rules
-    handicap, chart, place, facing = scene[6:]
-    goals, reach = footprints.goal, footprints.reach
-    start, points, channel = _bucketed(scene, reach)
-    targets, prizes = _targets(rules, scene)
+def search(
+    first_outcome: Ints,
+    outcomes: Outcomes,
+    zones: Zones,
+    prize_of: Ints,
+    worth: Worths,
+    discount: float,
+    x: Floats,
+    y: Floats,
+    colours: Ints,
+    thing_primary: Ints,
+    thing_x: Floats,
+    thing_y: Floats,
+    handicap: Floats,
+    chart: FloatTable,
+    place: complex,
+    facing: complex,
+) -> Ints:
+    """The primaries of the sequence with the greatest discounted reward.
+
+    First come the `Rules`, then the remembered points and things. `handicap` is by action, for the
+    first step only. `chart` is a prospect in units of reward, on which the agent now has this pose.
+    """
+    reach = 0.5
+    for zone in zones:
+        half = np.sqrt(squared(zone["end"] - zone["start"])) / 2
+        reach = max(reach, half + zone["radius"] + FADED * zone["edge"])
+    start, points, channel = _bucketed(x, y, colours, reach)
+    targets, prizes = _targets(prize_of, thing_primary, thing_x, thing_y)
 
     # The beam of each depth has WIDTH places, best first. The last place is for the node at hand.
     nodes = np.zeros((DEEPEST + 1) * WIDTH + 1, NODE)
     root, new = nodes[0], nodes[-1]
     root["facing"], root["meal"] = 1, -1
     root["outlook"] = _outlook(root, chart, place, facing)
-    prospects = len(targets) + root["outlook"] / (OUTLOOK_PER_TARGET * rewards.max() + 1e-9)
+    best = outcomes["reward"].max()
+    prospects = len(targets) + root["outlook"] / (OUTLOOK_PER_TARGET * best + 1e-9)
     eagerness = 1 + EAGERNESS / max(1.0, prospects) ** 2
     depth, size, weight, settled = 0, 1, 1.0, False
     while depth < DEEPEST and not (settled and depth >= SHALLOWEST):
@@ -208,41 +211,49 @@ def search(rules: Rules, footprints: Footprints, scene: Scene) -> Ints:
         for parent in range(depth * WIDTH, depth * WIDTH + size):
             node = nodes[parent]
             for action in range(len(handicap)):
-                nodes[-1] = node
                 usual = first_outcome[action + 1] - 1
+                hopeless = node["hope"] + SLACK * best < nodes[first + WIDTH - 1]["hope"]
+                if usual == first_outcome[action] and grown == WIDTH and hopeless:
+                    continue
+                nodes[-1] = node
                 undecided, reward, likeliest, most = 1.0, 0.0, usual, 0.0
                 for outcome in range(first_outcome[action], usual):
-                    meal = -1
-                    if prize[outcome] >= 0:
-                        meal = _meal(
-                            node, goals[outcome], 1.5 * reach, prize[outcome], targets, prizes
-                        )
-                        if meal < 0:
-                            continue
-                    chance = _chance(footprints, outcome, node, start, points, channel)
-                    if meal < 0:
-                        chance *= undecided
-                    else:
-                        firm = min(max((chance - UNLIKELY) / (LIKELY - UNLIKELY), 0.0), 1.0)
-                        chance = _eat(new, meal, undecided * firm)
-                    reward += chance * rewards[outcome] * (eagerness if meal >= 0 else 1)
-                    undecided -= chance
-                    if chance > most:
-                        likeliest, most = outcome, chance
+                    meal, odds = (
+                        -1,
+                        0.0 if outcomes[outcome]["prize"] >= 0 else outcomes[outcome]["leak"],
+                    )
+                    for at in range(
+                        outcomes[outcome]["first_zone"], outcomes[outcome + 1]["first_zone"]
+                    ):
+                        if outcomes[outcome]["prize"] < 0:
+                            its = _chance(zones[at], node, reach, start, points, channel)
+                            odds += (1 - odds) * its
+                        else:
+                            each, its = _meal(
+                                zones[at], node, outcomes[outcome]["prize"], targets, prizes
+                            )
+                            meal, odds = (each, its) if its > odds else (meal, odds)
+                    odds *= undecided
+                    if meal >= 0:
+                        odds = _eat(new, meal, odds)
+                    reward += odds * outcomes[outcome]["reward"] * (eagerness if meal >= 0 else 1)
+                    undecided -= odds
+                    if odds > most:
+                        likeliest, most = outcome, odds
                 likeliest = usual if undecided > most else likeliest
-                new["place"] += node["facing"] * shift[likeliest]
-                new["facing"] *= spin[likeliest]
+                new["place"] += node["facing"] * outcomes[likeliest]["shift"]
+                new["facing"] *= outcomes[likeliest]["spin"]
                 new["outlook"] = _outlook(new, chart, place, facing)
-                reward += undecided * rewards[usual] + new["outlook"] - node["outlook"]
+                reward += undecided * outcomes[usual]["reward"] + new["outlook"] - node["outlook"]
                 if depth == 0:
                     reward -= handicap[action]
                     new["opening"] = action
                 new["earned"] += weight * reward
-                new["hope"] = new["earned"] + weight * discount * eagerness * _promise(
+                new["hope"] = new["earned"] + TRUST * weight * discount * eagerness * _promise(
                     new, worth, targets, prizes
                 )
                 if grown < WIDTH or new["hope"] > nodes[first + WIDTH - 1]["hope"]:
-                    new["parent"], new["primary"] = parent, primary[likeliest]
+                    new["parent"], new["primary"] = parent, outcomes[likeliest]["primary"]
                     grown = _admit(nodes, first, grown, new)
         depth, size, weight = depth + 1, grown, weight * discount
         # Looking further cannot change the choice once all the sequences left start alike.

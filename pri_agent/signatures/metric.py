@@ -12,9 +12,9 @@ from pri_agent.state import State, gather, part_of
 from pri_agent.views import Foresight, Recent
 
 CHECK_EVERY, CHECKED_CYCLES = 4 * TICK, 2 * TICK
-FEWEST_TRIALS = 8
+FEWEST_TRIALS = 10
 FEWEST_SIGHTINGS = 150
-COLLAPSE = 0.45  # of a move's usual foresight
+COLLAPSE = 0.38  # of a move's usual foresight
 
 
 class MetricSignatures:
@@ -26,8 +26,8 @@ class MetricSignatures:
         get_ready()
         self._body = body
         self.model = SignatureModel()
-        self._recent = Recent(body.channels)
-        self._primaries = PrimarySignatures(body, body.cells * body.channels)
+        self._recent = Recent(body)
+        self._primaries = PrimarySignatures(body)
         self._context = NO_INTS
         self._in_context = False
         self._age = 0
@@ -84,11 +84,13 @@ class MetricSignatures:
         _, best = np.unique(model.move * self._body.cells + model.cell, return_index=True)
         sources = np.full((primaries + 1, self._body.cells), -1, np.int32)
         sources[model.move[best], model.cell[best]] = model.source[best]
-        foresight = Foresight(self._recent.views(CHECKED_CYCLES), self._body.cells, primaries)
+        # Only views that they were not fitted to, or they would seem to start well and collapse.
+        unseen = min(CHECKED_CYCLES, self._recent.cycles[-1].cycle - model.visual_version)
+        foresight = Foresight(self._recent.views(unseen), self._body.cells, primaries)
         share = foresight.hits_by_primary(sources) / np.maximum(foresight.sightings, 1)
         judged = (foresight.trials >= FEWEST_TRIALS) & (foresight.sightings >= FEWEST_SIGHTINGS)
         usual = self._usual_foresight
-        surprised = judged & (usual > 0.15) & (share < COLLAPSE * usual)
+        surprised = judged & (usual > 0.2) & (share < COLLAPSE * usual)
         usual[judged] += (share - usual)[judged] * np.where(usual > 0, 0.25, 1)[judged]
         return bool(surprised.any())
 

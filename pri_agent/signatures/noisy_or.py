@@ -9,7 +9,7 @@ from pri_agent.state import State, gather, pack_rows, unpack_rows
 TRIALS_KEPT = 1500
 EVIDENCE_KEPT = 100.0  # trials of one feature, so that it can still change its mind
 PASSES = 12
-MOST_CAUSES = 31  # the look-ahead holds them as the bits of one integer
+MOST_CAUSES = 31
 LEAST_STRENGTH = 0.04
 
 
@@ -38,7 +38,7 @@ class NoisyOr:
         strength[-1] = 0.001
         for round_ in range(2 * PASSES):
             if round_ == PASSES:
-                # Few causes keep the look-ahead quick; the passes left hand them the others' share.
+                # Few causes are easier to read; the passes left hand them the others' share.
                 weak = np.argsort(-strength[:-1] * count[:-1] ** 0.5, kind="stable")[MOST_CAUSES:]
                 strength[weak] = 0
             credit = self._credit + _credit(start, features, happened, strength)

@@ -8,7 +8,7 @@ import numpy as np
 
 from pri_agent.compiled import FloatTable, IntTable, compiled
 from pri_agent.messages import NO_PRIMARY, Floats, Ints
-from pri_agent.views import Views
+from pri_agent.views import Views, colour_weights
 
 SOURCES_KEPT = 6
 LEAST_SCORE = 0.05
@@ -18,8 +18,7 @@ PRIOR_SIGHTINGS = 3.0  # keeps cells that were lit once or twice from matching p
 def visual_signatures(views: Views, cells: int, channels: int) -> tuple[Ints, Ints, Ints, Floats]:
     """Rows of move, cell, source and score. A move of NO_PRIMARY pairs cells of one view."""
     feature = views.cell * channels + views.channel
-    # A rare colour is a small thing, and small things say most about where they went.
-    weight = (np.bincount(views.channel, minlength=channels) + 0.02 * len(feature) + 1) ** -0.5
+    weight = colour_weights(views, channels)
     by_cell = np.argsort(views.cell.astype(np.int16), kind="stable").astype(np.int32)
     rows = []
     for move in np.unique(np.append(views.move, NO_PRIMARY)):
@@ -31,9 +30,7 @@ def visual_signatures(views: Views, cells: int, channels: int) -> tuple[Ints, In
             for which in (np.roll(chosen, -lag)[views.view], later)
         )
         trials = max(1, int(chosen.sum()))
-        sources, scores = _best_sources(
-            views, later, lag, before, after, weight / weight.min(), trials
-        )
+        sources, scores = _best_sources(views, later, lag, before, after, weight, trials)
         cell, rank = np.nonzero(scores > LEAST_SCORE)
         rows.append((np.full(len(cell), move), cell, sources[cell, rank], scores[cell, rank]))
     moves, cell, source, score = map(np.concatenate, zip(*rows, strict=True))

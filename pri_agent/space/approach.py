@@ -9,6 +9,7 @@ import numpy as np
 
 from pri_agent.compiled import FloatTable, IntTable, Points, compiled, inlined, squared
 from pri_agent.messages import Floats, Ints, SpaceModel
+from pri_agent.space.zones import zones_of
 
 SIDE = 65
 PIXEL = 1 / 3  # steps
@@ -29,15 +30,9 @@ def moves_of(model: SpaceModel) -> tuple[Points, Points]:
 
 def goals_of(model: SpaceModel) -> dict[int, complex]:
     """For each primary that needs an object, where that object must be (to a quarter step)."""
-    goals = {}
-    for primary in np.unique(model.probe_primary).tolist():
-        own = model.probe_primary == primary
-        x, y = (
-            round(4 * np.average(part[own], weights=model.probe_strength[own] ** 2)) / 4
-            for part in (model.probe_x, model.probe_y)
-        )
-        goals[primary] = complex(x, y)
-    return goals
+    zones = np.sort(zones_of(model), order=["primary", "strength"])
+    middles = np.round(2 * (zones["start"] + zones["end"])) / 4
+    return dict(zip(zones["primary"].tolist(), middles.tolist(), strict=True))
 
 
 @inlined

@@ -19,17 +19,22 @@ from pri_agent.views import Foresight, Views
 
 FEWEST_TRIALS = 8  # of a primary, before it may have a move of its own
 FORESEEN = 0.2  # the share of sightings that a move must foresee to be believed
-BEYOND_DOUBT = 0.45  # a share of claims that no wrong angles get right
+BEYOND_DOUBT = 0.4  # a share of claims that no wrong angles get right
+UNPLACED = 0.002  # a share of the sightings, below which the cells are not laid out afresh
 GUESSES_TRIED = 3
 SIGHTINGS_SCANNED = 600
 TURNS_SCANNED = np.exp(1j * np.radians(np.arange(0, 360, 2)))
 SHIFTS_SCANNED = (np.arange(-8, 9)[:, None] + 1j * np.arange(-8, 9)).ravel() / 4
 
 
+class NoGeometry(Exception):
+    """Its message is for the user."""
+
+
 def fit_geometry(
     body: Body, views: Views, signatures: SignatureModel, known: Geometry | None
-) -> Geometry | None:
-    """The geometry that foresees these views best, or None if there is none to be had."""
+) -> Geometry:
+    """The geometry that foresees these views best."""
     foresight = Foresight(views, body.cells, len(body.primaries))
     trials = foresight.trials
     action_of = np.array(body.action_of)
@@ -37,51 +42,60 @@ def fit_geometry(
     alternatives = np.bincount(action_of)[action_of] * (trials >= FEWEST_TRIALS)
     straight = int(np.lexsort((trials, alternatives))[-1])
     if not alternatives[straight]:
-        return None
+        raise NoGeometry("its moves give no view")
     turns = np.flatnonzero((alternatives > 0) & (action_of != action_of[straight])).tolist()
 
-    laid_out = []
-    for spin, shift in _guesses(body, foresight, signatures, known, straight, turns):
-        geometry = Geometry(lay_out(signatures, spin, shift, body.cells), spin, shift)
-        if np.isfinite(geometry.cells).sum() >= FEWEST_CELLS:
-            laid_out.append(geometry)
+    sure = known is not None and _beyond_doubt(known, foresight)
+    guesses = [(known.spin, known.shift)] if known else []
+    if not sure:
+        guesses = _with_spun(guesses, body, views, signatures, straight, turns)
+    if not guesses:
+        raise NoGeometry("no turn, repeated, brings the view back")
+    if known and sure and np.isnan(known.cells[views.cell]).mean() < UNPLACED:
+        laid_out = [known]
+    else:
+        layouts = (Geometry(lay_out(signatures, *each, body.cells), *each) for each in guesses)
+        laid_out = [each for each in layouts if np.isfinite(each.cells).sum() >= FEWEST_CELLS]
     if not laid_out:
-        return None
+        raise NoGeometry(f"fewer than {FEWEST_CELLS} cells could be placed")
     if len(laid_out) > 1:
         laid_out.sort(key=lambda each: -foreseen(each, foresight)[0].sum())
     geometry, tied_to = _find_moves(laid_out[0], foresight, action_of)
     if not abs(geometry.shift[straight]) > 0.5:
-        return None
-    geometry = refine(geometry, views, tied_to, straight)
+        raise NoGeometry("no action seems to take it straight on")
+    radii = thing_radii(geometry.cells, views, body.channels)
+    geometry = refine(geometry._replace(radii=radii), views, tied_to, straight)
     return geometry._replace(radii=thing_radii(geometry.cells, views, body.channels))
 
 
-def _guesses(
+def _beyond_doubt(known: Geometry, foresight: Foresight) -> bool:
+    hits, claims = foreseen(known, foresight)
+    return bool(hits.sum() > BEYOND_DOUBT * claims.sum())
+
+
+def _with_spun(
+    known: list[tuple[Points, Points]],
     body: Body,
-    foresight: Foresight,
+    views: Views,
     signatures: SignatureModel,
-    known: Geometry | None,
     straight: int,
     turns: list[int],
 ) -> list[tuple[Points, Points]]:
     """Spins and shifts to lay the cells out by: those known, and the distinct guesses."""
-    guesses = []
-    if known:
-        guesses.append((known.spin, known.shift))
-        hits, claims = foreseen(known, foresight)
-        if hits.sum() > BEYOND_DOUBT * claims.sum():
-            return guesses
-    spun = turn_angles(foresight.views, signatures, turns, body.cells, body.channels)
+    guesses = list(known)
+    spun = turn_angles(views, signatures, turns, body.cells, body.channels)
     for angles in spun[: 1 if known else None]:
         spin = np.full(len(body.primaries), np.nan, complex)
         spin[[straight, *angles]] = np.exp(1j * np.array([0, *angles.values()]))
-        if not any(same_turns(way, other) for way in (spin, spin.conj()) for other, _ in guesses):
+        if not any(
+            same_turns(way, other, 3) for way in (spin, spin.conj()) for other, _ in guesses
+        ):
             guesses.append((spin, (np.arange(len(spin)) == straight).astype(complex)))
     return guesses[:GUESSES_TRIED]
 
 
-def same_turns(one: Points, other: Points) -> bool:
-    return not (np.abs(one - other) > math.radians(8)).any()
+def same_turns(one: Points, other: Points, degrees: float = 8) -> bool:
+    return not (np.abs(one - other) > math.radians(degrees)).any()
 
 
 def _find_moves(geometry: Geometry, foresight: Foresight, action_of: Ints) -> tuple[Geometry, Ints]:

@@ -14,7 +14,9 @@ from pri_agent.messages import NO_FLOATS, NO_PRIMARY, Floats, Ints
 from pri_agent.views import Foresight
 
 MAP_SIDE = 128
+STAYS = 0.1  # steps and radians: a primary that moves the agent less has stopped it
 FEWEST_CELLS = 8
+LEAST_SIZE = 0.8  # of the median
 
 
 class Geometry(NamedTuple):
@@ -36,9 +38,11 @@ class Field(NamedTuple):
 def cell_sizes(cells: Points) -> Floats:
     """Roughly the side of each cell, from the distance to its neighbours."""
     placed = np.isfinite(cells)
-    xy = _as_xy(cells[placed])
+    xy = as_xy(cells[placed])
     sizes = np.full(len(cells), np.nan)
-    sizes[placed] = np.maximum(KDTree(xy).query(xy, [3, 4, 5])[0].mean(1), 0.01)
+    gaps = KDTree(xy).query(xy, [3, 4, 5])[0].mean(1)
+    # Where cells crowd, as near a polar eye, they are thin slivers and still deep.
+    sizes[placed] = np.maximum(gaps, LEAST_SIZE * np.median(gaps) + 0.01)
     return sizes
 
 
@@ -51,12 +55,12 @@ def _field_of(packed: bytes) -> Field:
     cells = np.frombuffer(packed, complex).copy()
     sizes = cell_sizes(cells)
     placed = np.flatnonzero(np.isfinite(cells))
-    xy = _as_xy(cells[placed])
+    xy = as_xy(cells[placed])
     side = max(MAP_SIDE, 4 * int(np.sqrt(len(placed))))
     pixel = 2 * float((np.abs(xy).max(1) + sizes[placed]).max()) / (side - 4)
     axis = (np.arange(side) + 0.5 - side / 2) * pixel
     distance, nearest = KDTree(xy).query(
-        _as_xy(axis[:, None] + 1j * axis), distance_upper_bound=np.nanmax(sizes)
+        as_xy(axis[:, None] + 1j * axis), distance_upper_bound=np.nanmax(sizes)
     )
     cell = np.append(placed, -1)[nearest]
     return Field(
@@ -109,5 +113,5 @@ def foreseen(
     return hits, claims
 
 
-def _as_xy(points: Points) -> Floats:
+def as_xy(points: Points) -> Floats:
     return np.stack([points.real, points.imag], axis=-1)

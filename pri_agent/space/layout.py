@@ -8,7 +8,8 @@ from scipy.sparse.linalg import cg
 from pri_agent.compiled import Flags, Points
 from pri_agent.messages import NO_PRIMARY, Floats, Ints, SignatureModel
 
-LEAST_MATCH = 0.12
+LEAST_MATCH = 0.16
+POOLED = 0.4  # the part of a score that the matches beside it decide
 STRAIGHT_WEIGHT = 5.0  # only straight moves resist a collapse onto the pivot
 NEIGHBOUR_WEIGHT = 0.02
 SMALL_TURN = np.radians(20)
@@ -21,6 +22,7 @@ def lay_out(signatures: SignatureModel, spin: Points, shift: Points, cells: int)
 
     Cells that are often lit together are drawn weakly to each other, which fills the gaps.
     """
+    signatures = _pooled(signatures, cells)
     neighbours = (signatures.move == NO_PRIMARY) & (signatures.cell != signatures.source)
     matches = _mutual_best(signatures, cells) & np.isfinite(spin[signatures.move])
     rows = np.flatnonzero(matches | neighbours)
@@ -28,7 +30,7 @@ def lay_out(signatures: SignatureModel, spin: Points, shift: Points, cells: int)
     cell, source = signatures.cell[rows], signatures.source[rows]
     turned, moved = np.where(matches, spin[move], 1), np.where(matches, shift[move], 0)
     kind = np.select([~matches, np.abs(moved) > 0.5], [NEIGHBOUR_WEIGHT, STRAIGHT_WEIGHT], 1)
-    prior = kind * signatures.score[rows] ** 2
+    prior = kind * signatures.score[rows] ** 4
 
     row = np.arange(len(rows))
     entries = np.r_[-turned, np.ones(len(rows))], (np.r_[row, row], np.r_[cell, source])
@@ -52,6 +54,23 @@ def lay_out(signatures: SignatureModel, spin: Points, shift: Points, cells: int)
         weight = prior * agrees * share[move + 1] / max(share.max(), 1e-9)
     held = misses < np.where(matches, MATCH_HELD, NEIGHBOUR_HELD)
     return np.where(_trusted(cell, source, prior, matches, held, cells), places, np.nan)
+
+
+def _pooled(signatures: SignatureModel, cells: int) -> SignatureModel:
+    """Scores averaged over each end's neighbours, since a true match has true matches beside it."""
+    tables = {}
+    for move in np.unique(signatures.move).tolist():
+        own = signatures.move == move
+        entries = signatures.score[own], (signatures.cell[own], signatures.source[own])
+        tables[move] = sparse.csr_array(entries, (cells, cells))
+    near = tables.pop(NO_PRIMARY, sparse.csr_array((cells, cells)))
+    near = sparse.csr_array(near / (near.sum(1)[:, None] + 1e-9))
+    score = signatures.score.copy()
+    for move, table in tables.items():
+        own = signatures.move == move
+        pooled = (near @ table.power(2) @ near.T)[signatures.cell[own], signatures.source[own]]
+        score[own] = score[own] ** (1 - POOLED) * (2 * np.sqrt(pooled)) ** POOLED
+    return signatures._replace(score=score)
 
 
 def _mutual_best(signatures: SignatureModel, cells: int) -> Flags:

@@ -1,139 +1,223 @@
 """The spatial memory: coloured points that the learned moves carry around the agent."""
 
-from typing import NamedTuple
+import math
+from typing import Annotated, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pri_agent.compiled import FloatTable, Points, compiled, inlined, squared
-from pri_agent.messages import EMPTY, NO_FLOATS, NO_INTS, Floats, Ints
-from pri_agent.space.sight import Sight
+from pri_agent.compiled import FloatTable, IntTable, inlined, nested, pixel_of, squared
+from pri_agent.messages import EMPTY, Floats, Ints
+from pri_agent.space.credence import (
+    CONFIRMED,
+    COVERED,
+    FELT,
+    FRESH,
+    GLIMPSED,
+    PLAIN,
+    SUDDEN,
+    credible,
+    fresh,
+    missed,
+    tally,
+)
+from pri_agent.space.sight import CLEAR, OUTSIDE, Sightings, exposure, sector_of, shade
+from pri_agent.space.zones import REACH, Zone, Zones, offset
+
+POINT = np.dtype(
+    [
+        ("place", complex),
+        ("variance", float),
+        ("channel", np.int32),
+        ("age", np.int16),  # cycles since it was last seen
+        ("state", np.int16),  # as in `credence`
+    ]
+)
+Memory = Annotated[NDArray[Any], POINT]
+Believed = tuple[Floats, Floats, Ints, Ints]  # x, y, channel and age
 
 # Lifetimes, in cycles since a point was last seen.
-FELT = 30  # what was bumped into, which sight cannot deny
-GLIMPSED = 60  # what was seen once, which may have been noise
-CONFIRMED = 160
+LONG_LIFE, GLIMPSED_LIFE, FELT_LIFE, DOUBTED_LIFE = 160, 60, 30, 8
 MOST_POINTS = 2000
-
 # Steps within which two points are one: on a wall, of a small thing, and of empty places.
-SAME_PLACE, SAME_THING, SAME_CLEARING = 0.45, 0.75, 2.0
-DRIFT = 0.0007  # variance that a remembered place gains in a move
-
-
-class Memory(NamedTuple):
-    points: Points = np.zeros(0, complex)
-    channel: Ints = NO_INTS
-    variance: Floats = NO_FLOATS
-    age: Ints = NO_INTS
-    lifetime: Ints = NO_INTS
-
-
-class Spots(NamedTuple):
-    """Discs in which the points of a channel are erased."""
-
-    centre: Points
-    channel: Ints
-    radius: Floats
-
-
-NO_SPOTS = Spots(np.zeros(0, complex), NO_INTS, NO_FLOATS)
+SAME_PLACE, SAME_THING, SAME_CLEARING = 0.45, 0.9, 2.0
+DRIFT = 0.002  # variance that a remembered place gains in a move
+DEEP = 6.0  # variances: a point that was passed through by more than this was not there at all
+UNDERFOOT, BULK = 1.2, 0.35  # steps: how near and how wide a thing that the eye is blind to may be
+APART = 64  # steps between colours, so that no test of them slows the search for the nearest
 
 
 def with_felt(memory: Memory, point: complex, channel: int) -> Memory:
-    return Memory(
-        np.append(memory.points, point),
-        np.append(memory.channel, np.int32(channel)),
-        np.append(memory.variance, 0),
-        np.append(memory.age, np.int32(0)),
-        np.append(memory.lifetime, np.int32(FELT)),
-    )
+    return np.append(memory, np.array([(point, 0, channel, 0, FELT)], POINT))
 
 
 @inlined
-def _within(spots: Spots, point: complex, channel: int) -> bool:
-    inside = False
-    for at, centre in enumerate(spots.centre):
-        inside |= spots.channel[at] == channel and squared(point - centre) < spots.radius[at] ** 2
-    return inside
+def _consume(memory: Memory, zone: Zone) -> None:
+    nearest, least = -1, (2 * zone["radius"]) ** 2
+    for at, point in enumerate(memory):
+        if point["channel"] == zone["channel"]:
+            gap = squared(offset(zone, point["place"]))
+            nearest, least = (at, gap) if gap < least else (nearest, least)
+    if nearest >= 0:
+        memory[nearest]["age"] = LONG_LIFE
 
 
 @inlined
-def _nearest(points: Points, channels: Ints, point: complex, channel: int) -> tuple[int, float]:
-    nearest, least = -1, np.inf
-    for at in range(len(points)):
-        gap = squared(points[at] - point) + 1e6 * (channels[at] != channel)
-        nearest, least = (at, gap) if gap < least else (nearest, least)
-    return nearest, least
+def _vacate(memory: Memory, zone: Zone) -> None:
+    """What would have fired the zone lies just outside it, or is not there at all."""
+    for point in memory:
+        if point["channel"] == zone["channel"] and squared(point["place"]) < REACH**2:
+            away = offset(zone, point["place"])
+            distance = math.sqrt(squared(away)) + 1e-9
+            if distance < zone["radius"]:
+                inside = zone["radius"] + zone["edge"] - distance
+                point["place"] += away * (inside / distance)
+                if inside**2 > DEEP * point["variance"]:
+                    point["age"] = LONG_LIFE
 
 
-@inlined
-def _boxes(points: Points, channel: Ints, channels: int, margin: float) -> FloatTable:
-    """By channel, the bounds of its points. Most of the memory lies outside, and is passed over."""
-    boxes = np.full((channels + 1, 4), -np.inf)
-    for at, point in enumerate(points):
-        for side, value in enumerate((point.real, -point.real, point.imag, -point.imag)):
-            boxes[channel[at], side] = max(boxes[channel[at], side], value + margin)
-    return boxes
+@nested
+def carried(old: Memory, zones: Zones, enacted: int, spin: complex, shift: complex) -> Memory:
+    """The memory after a move, given the sure zones of its alternatives and all its own.
 
-
-@inlined
-def _inside(boxes: FloatTable, point: complex, channel: int) -> bool:
-    along = (point.real < boxes[channel, 0]) & (-point.real < boxes[channel, 1])
-    return bool(along & (point.imag < boxes[channel, 2]) & (-point.imag < boxes[channel, 3]))
-
-
-@compiled
-def updated(
-    old: Memory, erased: Spots, places: Points, sight: Sight, radii: Floats
-) -> tuple[Points, Ints, Floats, Ints, Ints]:
-    """The fields of the memory after a move, which took its points to `places`, and a view.
-
-    A point is merged with a sighting of it, kept while it is hidden or out of view, and dropped
-    when the eye sees past the place where it should be.
+    The object of the primary enacted has been consumed, and the others' cannot have been there.
     """
-    before, old_channel, old_variance, old_age, old_lifetime = old
-    sighting, colour, size, in_sight = sight
-    noise = size**2 / 12
-    room = len(places) + len(sighting)
-    points, channel = np.empty(room, np.complex128), np.empty(room, np.int32)
-    variance, age, lifetime = np.empty(room), np.zeros(room, np.int32), np.empty(room, np.int32)
-    twin = np.full(len(sighting), -1)  # the remembered point that each sighting shows again
-    ageing = 1 if len(places) < MOST_POINTS else 10
-    near_erased = _boxes(erased.centre, erased.channel, len(radii), SAME_CLEARING)
-    near_seen = _boxes(sighting, colour, len(radii), SAME_CLEARING)
+    memory, ageing = old.copy(), 1 if len(old) < MOST_POINTS else 10
+    for zone in zones:
+        if zone["primary"] == enacted:
+            _consume(memory, zone)
+        else:
+            _vacate(memory, zone)
+    for point in memory:
+        point["place"] = (point["place"] - shift) * spin.conjugate()
+        point["variance"] += DRIFT
+        point["age"] += ageing
+    return memory
+
+
+@nested
+def compared(
+    old: Memory,
+    sightings: Sightings,
+    radii: Floats,
+    cell_map: IntTable,
+    pixel: float,
+    depth: Floats,
+    unknown: Ints,
+    fates: FloatTable,
+) -> tuple[Memory, Ints]:
+    """What is left of the memory after a view, and the point that each sighting shows again, or -1.
+
+    A point is kept while it is hidden or out of view. It is doubted, and then dropped, when the eye
+    sees past the place where it should be.
+    """
+    twin, side = np.full(len(sightings), -1, np.int32), len(cell_map)
+    x, y = np.empty(len(sightings)), np.empty(len(sightings))
+    hindmost = np.inf
+    for at, sighting in enumerate(sightings):
+        x[at], y[at] = sighting["place"].real, sighting["place"].imag + APART * sighting["channel"]
+        hindmost = min(hindmost, x[at])
+    for point in old:
+        near = squared(point["place"]) < UNDERFOOT**2 and point["channel"] != EMPTY
+        if (
+            near
+            and point["age"] < LONG_LIFE
+            and cell_map[pixel_of(point["place"], pixel, side)] < 0
+        ):
+            shade(depth, point["place"], BULK)
 
     kept = 0
-    for at, place in enumerate(places):
-        its, older = old_channel[at], old_age[at] + ageing
-        if older > old_lifetime[at]:
+    for index in range(len(old)):
+        old[kept] = old[index]
+        point = old[kept]
+        place, channel, state = point["place"], point["channel"], point["state"]
+        life = LONG_LIFE if state == CONFIRMED else FELT_LIFE if state == FELT else GLIMPSED_LIFE
+        if point["age"] > (life if credible(fates, state) else DOUBTED_LIFE):
             continue
-        if _inside(near_erased, before[at], its) and _within(erased, before[at], its):
-            continue
-        if old_lifetime[at] != FELT:
-            same = SAME_CLEARING if its == EMPTY else SAME_THING if radii[its] else SAME_PLACE
-            shown, gap = -1, np.inf
-            if _inside(near_seen, place, its):
-                shown, gap = _nearest(sighting, colour, place, its)
-            matched = shown >= 0 and gap < max(0.75 * size[shown], same) ** 2
-            if matched and twin[shown] < 0:
-                twin[shown] = kept
-            elif its != EMPTY and (
-                squared(points[twin[shown]] - place) < same**2 if matched else in_sight[at]
-            ):
-                continue
-            if its == EMPTY and (in_sight[at] or squared(place) < 1):
-                older = 0
-        points[kept], channel[kept], variance[kept] = place, its, old_variance[at] + DRIFT
-        age[kept], lifetime[kept] = older, old_lifetime[at]
         kept += 1
+        if state == FELT or squared(place) > (pixel * side) ** 2 / 2:
+            continue
+        radius = 0.0 if channel == EMPTY else radii[channel]
+        same = SAME_CLEARING if channel == EMPTY else SAME_THING if radius else SAME_PLACE
+        shown, gap = -1, np.inf
+        for at in range(len(x) if place.real > hindmost - SAME_CLEARING else 0):
+            its = (x[at] - place.real) ** 2 + (y[at] - place.imag - APART * channel) ** 2
+            shown, gap = (at, its) if its < gap else (shown, gap)
+        if shown >= 0 and gap < max(same, 0.75 * sightings[shown]["size"]) ** 2:
+            tally(fates, state, 1)
+            if twin[shown] < 0:
+                twin[shown] = kept - 1
+            elif channel != EMPTY and squared(old[twin[shown]]["place"] - place) < same**2:
+                kept -= 1
+            if channel != EMPTY:
+                continue
+        exposed = exposure(cell_map, pixel, depth, unknown, place, radius)
+        if channel == EMPTY:
+            point["age"] *= exposed != CLEAR and squared(place) >= 1
+        elif exposed == CLEAR and state == CONFIRMED:
+            point["state"] = missed(place, radius > 0)
+        elif exposed == CLEAR or (state >= FRESH and exposed != OUTSIDE):
+            point["state"] = GLIMPSED
+            kept -= exposed == CLEAR or not credible(fates, state)
+            tally(fates, state, 0)
+    return old[:kept], twin
 
-    for at, again in enumerate(twin):
-        if again < 0:
-            points[kept], channel[kept], variance[kept] = sighting[at], colour[at], noise[at]
-            lifetime[kept] = CONFIRMED if colour[at] == EMPTY else GLIMPSED
-            kept += 1
-        elif colour[at] != EMPTY:
-            gain = variance[again] / (variance[again] + noise[at])
-            points[again] += gain * (sighting[at] - points[again])
-            variance[again] *= 1 - gain
-            age[again], lifetime[again] = 0, CONFIRMED
-    return points[:kept], channel[:kept], variance[:kept], age[:kept], lifetime[:kept]
+
+@nested
+def merged(old: Memory, sightings: Sightings, twin: Ints, radii: Floats, oddity: Ints) -> Memory:
+    """The memory with each sighting either averaged into its twin or added."""
+    memory, count = np.empty(len(old) + len(sightings), POINT), len(old)
+    for at in range(count):
+        memory[at] = old[at]
+    for at, sighting in enumerate(sightings):
+        place, channel, noise = sighting["place"], sighting["channel"], sighting["size"] ** 2 / 12
+        if twin[at] < 0:
+            point = memory[count]
+            count += 1
+            point["place"], point["channel"], point["variance"] = place, channel, noise
+            point["age"], point["state"] = 0, CONFIRMED
+            if channel != EMPTY:
+                point["state"] = fresh(place, radii[channel] > 0, sighting["company"], oddity[at])
+        elif channel != EMPTY:
+            point = memory[twin[at]]
+            gain = point["variance"] / (point["variance"] + noise)
+            point["place"] += gain * (place - point["place"])
+            point["variance"] *= 1 - gain
+            point["age"], point["state"] = 0, CONFIRMED
+    return memory[:count]
+
+
+@nested
+def oddities(
+    sightings: Sightings,
+    twin: Ints,
+    cell_map: IntTable,
+    pixel: float,
+    depth: Floats,
+    depth_before: Floats,
+    spin: complex,
+    shift: complex,
+) -> Ints:
+    """For each new sighting, whether it is PLAIN, SUDDEN or COVERED."""
+    oddity = np.full(len(sightings), PLAIN, np.int32)
+    for at, sighting in enumerate(sightings):
+        place = sighting["place"]
+        if twin[at] >= 0:
+            continue
+        if squared(place) > (depth[sector_of(place)] + 1.5) ** 2:
+            oddity[at] = COVERED
+        elif exposure(cell_map, pixel, depth_before, twin[:0], spin * place + shift, 0.0) == CLEAR:
+            oddity[at] = SUDDEN
+    return oddity
+
+
+@nested
+def believed(memory: Memory, fates: FloatTable) -> Believed:
+    x, y = np.empty(len(memory)), np.empty(len(memory))
+    channel, age = np.empty(len(memory), np.int32), np.empty(len(memory), np.int32)
+    count = 0
+    for point in memory:
+        x[count], y[count] = point["place"].real, point["place"].imag
+        channel[count], age[count] = point["channel"], point["age"]
+        count += credible(fates, point["state"])
+    return x[:count], y[:count], channel[:count], age[:count]

@@ -14,6 +14,9 @@ from pri_agent.space.survey import Survey
 from pri_agent.state import State, gather, part_of
 from pri_agent.views import Recent
 
+RELIVED_FIT = 300  # cycles
+REMEASURE = 500  # cycles after things ceased to afford what they did: their shapes may be new too
+
 
 class MetricSpace:
     """Until a geometry is found it remembers nothing, and passes the signatures' certitudes on."""
@@ -24,10 +27,10 @@ class MetricSpace:
         get_ready()
         self._body = body
         self.model = SpaceModel()
-        self._recent = Recent(body.channels)
+        self._recent = Recent(body)
         self._survey = Survey(body)
         self._plane: Plane | None = None
-        self._age = 0  # cycles of learning in this plane
+        self._age = 0  # cycles of learning since this plane was new, or bewildered
 
     def step(self, prediction: Prediction, signatures: SignatureModel) -> Surroundings:
         enacted = prediction.enacted
@@ -39,37 +42,37 @@ class MetricSpace:
         plane = self._plane
         if plane is None:
             return Surroundings(*head, prediction.certitudes)
-        memory = plane.memory
-        return Surroundings(
-            *head,
-            plane.recall.primaries.certitudes(plane.context),
-            memory.points.real.copy(),
-            memory.points.imag.copy(),
-            memory.channel,
-            memory.age,
-            self._finder.find(memory),
-        )
+        found = self._finder.find(*plane.points[:3])
+        return Surroundings(*head, plane.certitudes, *plane.points, found)
 
     def _learn(self, enacted: Enacted, signatures: SignatureModel) -> None:
         self._recent.add(enacted)
         self._age += 1
         before = self._survey.geometry
         self._survey.update(self._recent, signatures)
+        if self._age == REMEASURE:
+            self._survey.measure_things(self._recent, REMEASURE)
         geometry = self._survey.geometry
-        if geometry is before and not primaries_due(self._age):
-            return
         if geometry is None:
-            if before is not None:
-                self._plane, self.model = None, SpaceModel(enacted.cycle)
+            trouble = self._survey.trouble
+            if before is not None or bool(trouble) != bool(self.model.trouble):
+                self._plane, self.model = None, SpaceModel(enacted.cycle, trouble=trouble)
+            return
+        if self._plane is not None and self._plane.recall.bewildered:
+            self._plane.recall.start_afresh()
+            self._age = 0
+        if geometry is before and not primaries_due(self._age):
             return
         if self._plane is None or not _alike(geometry, self._plane.geometry):
             # What was learned in another plane is useless, so relive the recent past in this one.
             self._plane, self._age = Plane(self._body, geometry), 0
-            for past in self._recent.cycles:
+            for count, past in enumerate(self._recent.cycles, 1):
                 self._plane.live(past)
+                if count % RELIVED_FIT == 0:
+                    self._plane.fit()
         elif geometry is not before:
             self._plane.take(geometry)
-        self._plane.recall.fit()
+        self._plane.fit()
         self.model = self._plane.model(enacted.cycle)
         self._finder = AffordanceFinder(self._body, self.model)
 

@@ -5,90 +5,166 @@ import cmath
 import numpy as np
 
 from pri_agent.body import Body
-from pri_agent.messages import NO_INTS, NO_PRIMARY, Enacted, SpaceModel
-from pri_agent.space.geometry import Geometry, field_of
-from pri_agent.space.memory import NO_SPOTS, Memory, Spots, updated, with_felt
-from pri_agent.space.recall import Recall, probe_spacing
-from pri_agent.space.sight import Sight, look
+from pri_agent.compiled import FloatTable, IntTable, Points, compiled
+from pri_agent.messages import NO_PRIMARY, Enacted, Floats, Ints, SpaceModel, awakening
+from pri_agent.space.credence import no_fates
+from pri_agent.space.geometry import STAYS, Geometry, field_of
+from pri_agent.space.memory import (
+    POINT,
+    Believed,
+    Memory,
+    believed,
+    carried,
+    compared,
+    merged,
+    oddities,
+    with_felt,
+)
+from pri_agent.space.recall import Recall, judged
+from pri_agent.space.sight import BEARINGS, look
+from pri_agent.space.zones import Zones, with_zones
 from pri_agent.state import State, gather, part_of
 
 EXPECTED = 0.8  # a certitude
+SURE = 0.6  # the least strength of a zone that is trusted to rule a point out
 
 
 class Plane:
+    """After each cycle, `points` are the x, y, channel and age of what it believes is around."""
+
     def __init__(self, body: Body, geometry: Geometry) -> None:
         self._body = body
         self.take(geometry)
-        self.recall = Recall(body, probe_spacing(self._field))
+        self.recall = Recall(body)
+        self._fates = no_fates()
         self._forget()
+        self._update(awakening(0))
 
     def _forget(self) -> None:
-        self.memory, self.context, self._in_context = Memory(), NO_INTS, False
+        self._memory, self._depth = np.zeros(0, POINT), np.zeros(BEARINGS)
+        self._in_context = False
 
     def take(self, geometry: Geometry) -> None:
         """Change to a geometry so like the present one that all else still holds."""
         self.geometry, self._field = geometry, field_of(geometry.cells)
         self._moves = list(zip(geometry.spin.tolist(), geometry.shift.tolist(), strict=True))
-        self._stops = (np.abs(geometry.shift) + np.abs(geometry.spin - 1) < 0.1).tolist()
+        self._stops = (np.abs(geometry.shift) + np.abs(geometry.spin - 1) < STAYS).tolist()
         actions = np.array(self._body.action_of)
         self._goes_ahead = np.isin(actions, actions[np.abs(geometry.shift - 1) < 0.1]).tolist()
 
     def live(self, enacted: Enacted) -> None:
         if enacted.displaced:
             self._forget()
-        if enacted.primary == NO_PRIMARY:
-            return
-        if enacted.learning and self._in_context:
-            self.recall.add(self.context, enacted, self._goes_ahead[enacted.primary])
-        # A second bump from the same pose is no new evidence.
-        stopped = not enacted.sighted or self._stops[enacted.primary]
-        self._in_context = not stopped
-        if enacted.sighted:
-            self._move(enacted, NO_SPOTS if stopped else self.recall.erased_by[enacted.primary])
-        if stopped:
-            self._feel(enacted.primary)
-        self.context = self.recall.context(self.memory)
+        primary = enacted.primary
+        if primary != NO_PRIMARY:
+            if enacted.learning and self._in_context:
+                self.recall.add(self._context, enacted, self.certitudes[primary])
+                if self._goes_ahead[primary]:
+                    self.recall.meet(self._context)
+            # A second bump from the same pose is no new evidence.
+            stopped = not enacted.sighted or self._stops[primary]
+            self._in_context = not stopped
+            if stopped and self.certitudes[primary] < EXPECTED:
+                self._feel(primary)
+        self._update(enacted)
 
-    def _move(self, enacted: Enacted, erased: Spots) -> None:
+    def fit(self) -> None:
+        self.recall.fit(self.geometry.shift)
+        self._update(awakening(0))
+
+    def _update(self, enacted: Enacted) -> None:
+        """Move the memory and show it the view, if there is one, and then judge what it holds."""
+        recall, memory = self.recall, self._memory
+        cells, sizes, cell_map, pixel = self._field
         spin, shift = self._moves[enacted.primary]
-        memory = Memory() if cmath.isnan(spin) else self.memory
-        places = (memory.points - shift) * spin.conjugate()
-        radii, view = self.geometry.radii, (enacted.seen, enacted.unknown)
-        sight = Sight(*look(self._field, radii, *view, places, memory.channel, enacted.cycle))
-        self.memory = Memory(*updated(memory, erased, places, sight, radii))
+        if enacted.sighted and cmath.isnan(spin):
+            memory, spin, shift = memory[:0], 1 + 0j, 0j
+        self._memory, self._context, self.certitudes, self.points = _updated(
+            *(memory, self._depth, self._fates, self.geometry.radii, cells, sizes, cell_map, pixel),
+            *(recall.zones, recall.leak, recall.order, recall.alternatives.action_of),
+            *(enacted.primary, spin, shift, enacted.cycle, enacted.learning, enacted.sighted),
+            *(enacted.seen, enacted.unknown),
+        )
 
     def _feel(self, primary: int) -> None:
-        """Remember the object of a primary that stopped the agent, if it came as a surprise."""
-        if self.recall.primaries.certitudes(self.context)[primary] < EXPECTED:
-            for point, channel in self.recall.likeliest_object(primary):
-                self.memory = with_felt(self.memory, point, channel)
+        """Remember the object of a primary that stopped the agent by surprise."""
+        zones = self.recall.zones
+        if len(own := zones[zones["primary"] == primary]):
+            zone = own[own["strength"].argmax()]
+            self._memory = with_felt(self._memory, zone["end"], zone["channel"])
 
     def model(self, version: int) -> SpaceModel:
         cells, spin, shift, _ = self.geometry
-        primaries = self.recall.primaries
-        spin, shift = np.where(primaries.blind, 1, spin), np.where(primaries.blind, 0, shift)
-        primary, channel, place, strength = self.recall.probes()
-        return SpaceModel(
+        recall = self.recall
+        blind = recall.alternatives.blind
+        spin, shift = np.where(blind, 1, spin), np.where(blind, 0, shift)
+        model = SpaceModel(
             version=version,
             cell_x=cells.real.copy(),
             cell_y=cells.imag.copy(),
             move_x=shift.real.copy(),
             move_y=shift.imag.copy(),
             move_turn=np.angle(spin),
-            order=primaries.order,
-            leak=primaries.strength[:, -1].copy(),
-            probe_primary=primary,
-            probe_channel=channel,
-            probe_x=place.real.copy(),
-            probe_y=place.imag.copy(),
-            probe_strength=strength,
-            probe_radius=self.recall.probe_radius,
+            order=recall.order,
+            leak=recall.leak,
         )
+        return with_zones(model, np.append(recall.zones, recall.unfamiliar()))
 
     def snapshot(self) -> State:
-        return gather(recall=self.recall, memory=self.memory, in_context=self._in_context)
+        return gather(
+            recall=self.recall,
+            memory=self._memory,
+            depth=self._depth,
+            fates=self._fates,
+            in_context=self._in_context,
+        )
 
     def restore(self, state: State) -> None:
         self.recall.restore(part_of(state, "recall"))
-        self.memory = Memory(**part_of(state, "memory"))
-        self.context, self._in_context = self.recall.context(self.memory), bool(state["in_context"])
+        self._memory, self._depth = state["memory"], state["depth"]
+        self._fates = state["fates"]
+        self._in_context = bool(state["in_context"])
+        self._update(awakening(0))
+
+
+@compiled
+def _updated(
+    memory: Memory,
+    depth: Floats,
+    fates: FloatTable,
+    radii: Floats,
+    cells: Points,
+    sizes: Floats,
+    cell_map: IntTable,
+    pixel: float,
+    zones: Zones,
+    leak: Floats,
+    order: Ints,
+    action_of: Ints,
+    primary: int,
+    spin: complex,
+    shift: complex,
+    cycle: int,
+    learning: bool,
+    sighted: bool,
+    seen: Ints,
+    unknown: Ints,
+) -> tuple[Memory, Points, Floats, Believed]:
+    """One call for the whole cycle, with plain arguments, since each call and tuple costs."""
+    if sighted:
+        sightings, now = look(cells, sizes, radii, seen, cycle)
+        acting = np.zeros(len(zones), np.bool_)
+        for at, zone in enumerate(zones):
+            its, moved = zone["primary"], abs(spin - 1) + abs(shift) >= STAYS
+            sure = its == primary or zone["strength"] > SURE
+            acting[at] = moved and sure and action_of[its] == action_of[primary]
+        memory = carried(memory, zones[acting], primary, spin, shift)
+        counts = fates if learning else fates.copy()
+        memory, twin = compared(memory, sightings, radii, cell_map, pixel, now, unknown, counts)
+        oddity = oddities(sightings, twin, cell_map, pixel, now, depth, spin, shift)
+        memory = merged(memory, sightings, twin, radii, oddity)
+        for bearing in range(BEARINGS):
+            depth[bearing] = now[bearing]
+    x, y, channel, age = believed(memory, fates)
+    context, certitudes = judged(x, y, channel, zones, leak, order, action_of)
+    return memory, context, certitudes, (x, y, channel, age)

@@ -1,143 +1,173 @@
-"""Signatures of primaries in the learned plane, over what is remembered as well as seen.
+"""Learns the primaries' zones from what is remembered as well as seen.
 
 A camera is blind at the robot's feet, so what it bumps into was often last seen a step earlier.
 """
 
+import math
+from collections import deque
+from collections.abc import Iterable
+
 import numpy as np
 
 from pri_agent.body import Body
-from pri_agent.compiled import Points, compiled
-from pri_agent.messages import EMPTY, NO_PRIMARY, Enacted, Floats, Ints
-from pri_agent.signatures.primary import PrimarySignatures
-from pri_agent.space.geometry import Field
-from pri_agent.space.memory import Memory, Spots
-from pri_agent.state import State, gather, part_of
+from pri_agent.compiled import Points, compiled, nested, squared
+from pri_agent.messages import NO_PRIMARY, Enacted, Floats, Ints
+from pri_agent.signatures.alternatives import Alternatives, certitudes_from
+from pri_agent.space.zone_fit import fit_zones
+from pri_agent.space.zones import REACH, ZONE, Zones, chance, offset
+from pri_agent.state import State, gather, pack_rows, unpack_rows
 
-SIDE = 25  # probes along each side of the square around the agent
-SPACING = 0.2  # steps between probes, for a retina that is fine near the eye
-RADIUS = 1.75  # of a probe, in spacings
+APART = 16.0  # steps along y, for each channel, by which a context sets its points apart
+TRIALS_KEPT = 1500
+ROUNDS = 7
+EVIDENCE = 3.0  # the log-likelihood that a primary's first zone must add; twice that for others
+# Strengths: of any zone, of one that is kept on no evidence, and of one that ends curiosity.
+LEAST_STRENGTH, HELD_STRENGTH, UNDERSTOOD = 0.1, 0.4, 0.7
+# Surprises, in nats: that a trial may bring beyond twice the usual, that they may add up to, and
+# that are taken as usual at first.
+TOLERATED, BEWILDERED, NAIVE = 0.05, 25.0, 1.0
+MISHAP = 40  # trials: a shorter run of surprises may be one awkward corner
+ENCOUNTER = 0.35  # steps: a thing this near to where a step ends is met
 FAMILIAR = 6  # encounters with a colour after which it no longer makes the agent curious
-SURE = 0.4  # the least strength of a probe that is trusted to erase a point
-FELT_POINTS = 2
-CONSUMED_RADIUS = 0.6  # steps
-
-
-def probe_spacing(field: Field) -> float:
-    near = np.argsort(np.abs(field.cells - 1))[:5]
-    return SPACING * max(1.0, float(np.median(field.sizes[near])) / 0.6)
 
 
 class Recall:
-    """Probes stand on a grid around the agent. One is on while a remembered point is near it."""
+    """A context is the points within reach, with their channels coded by `APART`."""
 
-    def __init__(self, body: Body, spacing: float) -> None:
-        self._body = body
-        self._spacing = spacing
-        self.primaries = PrimarySignatures(body, SIDE * SIDE * body.channels)
+    def __init__(self, body: Body) -> None:
+        self._channels = body.channels
+        self.alternatives = Alternatives(body)
+        self._trials: deque[tuple[Points, int, bool]] = deque(maxlen=TRIALS_KEPT)
         self._encounters = np.zeros(body.channels)
-        self.erased_by = self._erased_by_each()
+        self._surprise, self._usual, self._surprised_for = 0.0, NAIVE, 0
+        self.zones = np.zeros(0, ZONE)
+        self.order = self.alternatives.order
+        self.leak = self.alternatives.leaks(np.zeros(len(self.order)))
+
+    def add(self, context: Points, enacted: Enacted, certitude: float) -> None:
+        """Learn from one trial, of whose result the agent was this sure."""
+        self.alternatives.count(enacted)
+        if self.alternatives.rivalled(enacted.primary):
+            self._trials.append((context, enacted.primary, enacted.sighted))
+            # A cumulative sum: it climbs only while surprises outrun what is usual.
+            surprise = -math.log((certitude + 1) / 2 + 0.02)
+            self._surprise = max(0.0, self._surprise + surprise - 2 * self._usual - TOLERATED)
+            self._surprised_for = (self._surprised_for + 1) * (self._surprise > 0)
+            self._usual += (surprise - self._usual) / 300
 
     @property
-    def probe_radius(self) -> float:
-        return RADIUS * self._spacing
+    def bewildered(self) -> bool:
+        return self._surprise > BEWILDERED and self._surprised_for > MISHAP
 
-    @property
-    def _ahead(self) -> int:
-        """The probe that a step ahead lands on."""
-        return (SIDE // 2 + round(1 / self._spacing)) * SIDE + SIDE // 2
+    def start_afresh(self) -> None:
+        """Drop the trials from before the surprises began, and the zones that those after belie."""
+        while len(self._trials) > self._surprised_for:
+            self._trials.popleft()
+        belied = np.zeros(len(self.zones), bool)
+        for primary in set(self.zones["primary"].tolist()):
+            own = self.zones["primary"] == primary
+            worth = self._fitted(primary, 0j, 1)[2]
+            belied[own] = worth[self.zones["channel"][own]] < -BEWILDERED / 4
+        self.zones = self.zones[~belied]
+        self._encounters[:] = self._surprise = self._surprised_for = 0
+        self._usual = NAIVE
 
-    def fit(self) -> None:
-        self.primaries.fit()
-        self.erased_by = self._erased_by_each()
+    def meet(self, context: Points) -> None:
+        """Note that the agent stepped ahead in this context."""
+        _count_encounters(context, self._encounters)
 
-    def context(self, memory: Memory) -> Ints:
-        """The features, `probe * channels + channel`, that remembered points turn on."""
-        return _probed(memory.points, memory.channel, self._spacing, self._body.channels)
+    def fit(self, shift: Points) -> None:
+        kept, leak = [self.zones[:0]], np.zeros(len(shift))
+        for primary, usual in enumerate(self.alternatives.usual):
+            if primary != usual:
+                known = self.zones["channel"][self.zones["primary"] == primary]
+                way = np.nan_to_num(shift[usual])
+                zones, leak[primary], worth = self._fitted(primary, way, ROUNDS)
+                held = np.isin(zones["channel"], known) & (zones["strength"] > HELD_STRENGTH)
+                needed = np.where(held, -EVIDENCE, EVIDENCE * (1 + held.any()))
+                kept.append(zones[(worth > needed) & (zones["strength"] > LEAST_STRENGTH)])
+        self.zones = np.concatenate(kept)
+        self.order, self.leak = self.alternatives.order, self.alternatives.leaks(leak)
 
-    def add(self, context: Ints, enacted: Enacted, went_ahead: bool) -> None:
-        self.primaries.add(context, enacted)
-        if went_ahead:
-            _count_encounters(context, self._ahead, self._encounters)
+    def _fitted(self, primary: int, way: complex, rounds: int) -> tuple[Zones, float, Floats]:
+        """A zone for each channel, the leak, and what each zone is worth.
 
-    def probes(self) -> tuple[Ints, Ints, Points, Floats]:
-        """The primary, channel, place and strength of each probe that matters."""
-        strength = self.primaries.strength[:, :-1]
-        primary, feature = np.nonzero(strength)
-        strengths = strength[primary, feature]
-        new = np.flatnonzero(self._encounters < FAMILIAR)
-        primary = np.append(primary, np.full(len(new), NO_PRIMARY))
-        probe, channel = np.divmod(
-            np.append(feature, self._ahead * self._body.channels + new), self._body.channels
-        )
-        row, column = np.divmod(probe, SIDE)
-        place = (row - SIDE // 2 + 1j * (column - SIDE // 2)) * self._spacing
-        return (
-            primary.astype(np.int32),
-            channel.astype(np.int32),
-            place,
-            np.append(strengths, np.ones(len(new))),
-        )
-
-    def likeliest_object(self, primary: int) -> list[tuple[complex, int]]:
-        """A few points, with their channels, that together would surely afford this primary."""
-        primaries, channel, place, strength = self.probes()
-        near = (np.abs(place[:, None] - place) < self.probe_radius) & (channel[:, None] == channel)
-        turned_on = near * np.where(primaries == primary, -np.log(1.01 - strength), 0)
-        chosen: list[tuple[complex, int]] = []
-        while turned_on.any() and len(chosen) < FELT_POINTS:
-            best = turned_on.sum(1).argmax()
-            chosen.append((place[best], channel[best]))
-            turned_on *= ~near[best] & (channel == channel[best])
-        return chosen
-
-    def _erased_by_each(self) -> list[Spots]:
-        """Where each primary, if it moves the agent, shows that nothing is left.
-
-        Its own object has been consumed, and its alternatives' objects cannot have been there.
+        Until something else is known, a thing acts on the `way` that the action takes the agent.
         """
-        primary, channel, place, strength = self.probes()
-        action_of = np.array([*self._body.action_of, -1])
-        spots = []
-        for enacted in range(len(self._body.primaries)):
-            own = primary == enacted
-            sure = (strength > SURE) | (own & (strength >= strength[own].max(initial=1e-9) / 2))
-            chosen = sure & (action_of[primary] == action_of[enacted])
-            radius = np.where(own, CONSUMED_RADIUS / SPACING, RADIUS) * self._spacing
-            spots.append(Spots(place[chosen], channel[chosen], radius[chosen]))
-        return spots
+        zones = self._discs(primary, np.arange(self._channels), way, 0.6, 0.2, 0.5)
+        zones["start"] *= 0.6 if self.alternatives.blind[primary] else 1
+        known = self.zones[self.zones["primary"] == primary]
+        zones[known["channel"]] = known
+        results = {trial[1:] for trial in self._trials}
+        telling = {result for result in results if primary in self.alternatives.tested(*result)}
+        trials = [trial for trial in self._trials if trial[1:] in telling]
+        start, coded = pack_rows([trial[0] for trial in trials], complex)
+        channel = np.rint(coded.imag / APART).astype(np.int32)
+        happened = np.array([trial[1] == primary for trial in trials], bool)
+        points = coded - 1j * APART * channel
+        return zones, *fit_zones(zones, start, points, channel, happened, rounds)
+
+    def unfamiliar(self) -> Zones:
+        """For each colour that is still a puzzle, the zone in which a step would meet it."""
+        new = self._encounters < FAMILIAR
+        new[self.zones["channel"][self.zones["strength"] > UNDERSTOOD]] = False
+        return self._discs(NO_PRIMARY, np.flatnonzero(new), 1, ENCOUNTER, 0.05, 0.98)
+
+    @staticmethod
+    def _discs(primary: int, channels: Iterable[int], centre: complex, *shape: float) -> Zones:
+        return np.array([(primary, each, centre, centre, *shape) for each in channels], ZONE)
 
     def snapshot(self) -> State:
-        return gather(spacing=self._spacing, primaries=self.primaries, encounters=self._encounters)
+        start, contexts = pack_rows([trial[0] for trial in self._trials], complex)
+        return gather(
+            enactions=self.alternatives.enactions,
+            start=start,
+            contexts=contexts,
+            results=np.array([trial[1:] for trial in self._trials], np.int32),
+            encounters=self._encounters,
+            surprise=[self._surprise, self._usual, self._surprised_for],
+            zones=self.zones,
+            order=self.order,
+            leak=self.leak,
+        )
 
     def restore(self, state: State) -> None:
-        self.primaries.restore(part_of(state, "primaries"))
-        self._spacing, self._encounters = float(state["spacing"]), state["encounters"]
-        self.erased_by = self._erased_by_each()
+        self.alternatives.enactions = state["enactions"].tolist()
+        contexts, results = (
+            unpack_rows(state["start"], state["contexts"]),
+            state["results"].tolist(),
+        )
+        for context, (primary, sighted) in zip(contexts, results, strict=True):
+            self._trials.append((context, primary, bool(sighted)))
+        self._encounters, self.zones = state["encounters"], state["zones"]
+        self._surprise, self._usual, trials = state["surprise"].tolist()
+        self._surprised_for = int(trials)
+        self.order, self.leak = state["order"], state["leak"]
+
+
+@nested
+def judged(
+    x: Floats, y: Floats, channel: Ints, zones: Zones, leak: Floats, order: Ints, action_of: Ints
+) -> tuple[Points, Floats]:
+    """The context that these remembered points make, and each primary's certitude in it."""
+    context, count = np.empty(len(x), np.complex128), 0
+    least = np.full(len(zones), np.inf)
+    for at in range(len(x)):
+        point = complex(x[at], y[at])
+        if squared(point) < REACH**2 and channel[at] >= 0:
+            context[count] = point + 1j * APART * channel[at]
+            count += 1
+            for each in range(len(zones)):
+                if zones[each]["channel"] == channel[at]:
+                    least[each] = min(least[each], squared(offset(zones[each], point)))
+    spared = 1 - leak
+    for each in range(len(zones)):
+        spared[zones[each]["primary"]] *= 1 - chance(zones[each], least[each])
+    return context[:count].copy(), certitudes_from(spared, order, action_of)
 
 
 @compiled
-def _probed(points: Points, channel: Ints, spacing: float, channels: int) -> Ints:
-    on = np.zeros(SIDE * SIDE * channels, np.bool_)
-    features = np.empty(len(on), np.int32)
-    count = 0
-    for at in range(len(points)):
-        x, y = points[at].real / spacing + SIDE // 2, points[at].imag / spacing + SIDE // 2
-        if channel[at] == EMPTY or not (
-            -RADIUS < x < SIDE + RADIUS and -RADIUS < y < SIDE + RADIUS
-        ):
-            continue
-        for row in range(max(0, int(x - RADIUS)), min(SIDE, int(x + RADIUS) + 1)):
-            for column in range(max(0, int(y - RADIUS)), min(SIDE, int(y + RADIUS) + 1)):
-                feature = (row * SIDE + column) * channels + channel[at]
-                if (row - x) ** 2 + (column - y) ** 2 < RADIUS**2 and not on[feature]:
-                    on[feature] = True
-                    features[count] = feature
-                    count += 1
-    return features[:count].copy()
-
-
-@compiled
-def _count_encounters(context: Ints, probe: int, encounters: Floats) -> None:
-    for feature in context:
-        if feature // len(encounters) == probe:
-            encounters[feature % len(encounters)] += 1
+def _count_encounters(context: Points, encounters: Floats) -> None:
+    for coded in context:
+        channel = round(coded.imag / APART)
+        encounters[channel] += squared(coded - 1j * APART * channel - 1) < ENCOUNTER**2

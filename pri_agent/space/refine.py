@@ -4,73 +4,61 @@ Only the gap across a smoothed surface counts. Along a wall any shift fits, and 
 point would round every move to a whole number of cells.
 """
 
+import math
+
 import numpy as np
 
-from pri_agent.compiled import FloatTable, Points, compiled, squared
+from pri_agent.compiled import Flags
 from pri_agent.messages import NO_PRIMARY, Floats, Ints
-from pri_agent.space.geometry import Geometry, cell_sizes, trail
-from pri_agent.space.surface import normal_of, surface
+from pri_agent.space.geometry import STAYS, Geometry, cell_sizes, trail
+from pri_agent.space.likelihood import likeliest_cells
+from pri_agent.space.matching import WARPS, Scans, misfits, nearest_sightings, surfaces, warps_at
+from pri_agent.space.turns import LONGEST_SPIN
 from pri_agent.views import Views
 
 LAGS = (1, 3, 8)
-ROUNDS = 3
-VIEWS_USED = 1500
-FURTHEST_MATCH = 1.4  # steps
-OVERSHOOT = 1.2  # a cell's nearest match understates how far off it is
-CELL_STIFFNESS = 10.0
-STIFFNESS = 30.0  # holds a move that was seldom enacted where it is
+SPUN = 0.3  # radians within which a spin is whole
+SIGHTINGS_USED = 30_000
+ROUNDS = 2
+OVERSHOOT = 1.4  # a nearest match understates how far off a thing is
+# How firmly unknowns are held where they are: a move that was seldom enacted, a warp, the pivot of
+# a turn, and what may not change at all.
+STIFFNESS, WARP_STIFFNESS, PIVOT_STIFFNESS, RIGID = 30.0, 3.0, 1e3, 1e9
 
 
 def refine(geometry: Geometry, views: Views, tied_to: Ints, straight: int) -> Geometry:
     """Better moves and cells, with the turns' pivot at the origin and `straight` along x.
 
-    Each primary moves as the one that it is `tied_to`.
+    Each primary moves as the one that it is `tied_to`. The cells are first placed one by one, and
+    then bent all together, which undoes the shrinking that noise causes in any least squares.
     """
-    cells, spin, shift, _ = geometry
+    _, spin, shift, radii = geometry
     move = np.where(views.move == NO_PRIMARY, NO_PRIMARY, tied_to[views.move])
-    move[:-VIEWS_USED] = NO_PRIMARY
+    cells = likeliest_cells(geometry, views, move)
     moving = np.abs(spin - 1) + np.abs(shift) > 0  # one that is found to stay put does so exactly
     enacted = (move[:, None] == np.arange(len(spin))) & moving
-    stretch = trail(geometry, move)[2]
-    later, lag = np.nonzero(np.stack([stretch == np.roll(stretch, lag) for lag in LAGS], 1))
-    earlier = later - np.array(LAGS)[lag]
-    later, earlier = later[earlier >= 0].astype(np.int32), earlier[earlier >= 0].astype(np.int32)
+    pairs = _pairs(geometry, move, np.diff(views.start))
     size = cell_sizes(cells)[views.cell]
+    centre, grain = surfaces(views, cells[views.cell], size, radii)
+
+    turning = np.where(np.abs(spin - 1) > STAYS, STIFFNESS, RIGID)
+    sliding = np.where(np.abs(shift) > 0.3, STIFFNESS, PIVOT_STIFFNESS)
+    sliding[straight] = RIGID
+    others = np.repeat([WARP_STIFFNESS, STIFFNESS], [2 * WARPS, len(radii)])
+    stiffness = np.diag(np.r_[turning, sliding, sliding, others])
     for _ in range(ROUNDS):
-        centre, grain = _surfaces(views, cells[views.cell], size)
-        place, facing, _ = trail(Geometry(cells, spin, shift), move)
-        faced = np.roll(facing, 1)
-        turn = facing[views.view]
-        normal, target, pulls = _misfits(
-            views,
-            place[views.view] + turn * cells[views.cell],
-            place[views.view] + turn * centre,
-            turn**2 * grain,
-            size,
-            earlier,
-            later,
-            place,
-            facing,
-            len(cells),
-        )
-        # Each cell's own 2 x 2 normal equations, solved in complex form.
-        pull, grip, skew = pulls.T
-        grip = grip.real + CELL_STIFFNESS
-        nudge = 2 * (grip * pull - skew * pull.conj()) / (grip**2 - np.abs(skew) ** 2)
-        cells = cells + OVERSHOOT * nudge
-        # How each unknown (a primary's turn, its x and its y) turns and slides the later view.
-        turns = np.cumsum(np.hstack([enacted, 0 * enacted, 0 * enacted]), 0)
-        slides = np.cumsum(
-            np.hstack([enacted * way[:, None] for way in (-1j * place, faced, 1j * faced)]), 0
-        )
-        turned = turns[later] - turns[earlier]
-        slid = slides[later] - slides[earlier] + 1j * turned * place[later, None]
-        jacobian = np.stack([turned, slid.real, slid.imag], 1)
-        flat = jacobian.reshape(-1, 3 * len(spin))
-        system = flat.T @ (normal.reshape(-1, 3, 3) @ jacobian).reshape(flat.shape)
-        step = np.linalg.solve(system + STIFFNESS * np.eye(len(system)), flat.T @ target.ravel())
-        angle, x, y = step.reshape(3, -1)[:, tied_to]
+        scans = Scans(*pairs, *trail(Geometry(cells, spin, shift), move)[:2])
+        matches = nearest_sightings(views, cells[views.cell], scans)
+        pair, rows = misfits(views, scans, *matches, size, centre, grain, radii)
+        by_move = (rows[:, None, 1:4] @ _levers(scans, enacted)[pair])[:, 0]
+        slopes = np.hstack([by_move, rows[:, 4:]])
+        step = OVERSHOOT * np.linalg.solve(slopes.T @ slopes + stiffness, slopes.T @ rows[:, 0])
+        moves, bends, deeper = np.split(step, [3 * len(spin), len(step) - len(radii)])
+        angle, x, y = moves.reshape(3, -1)[:, tied_to]
         spin, shift = spin * np.exp(1j * angle), shift + x + 1j * y
+        radii = np.where(radii > 0, np.clip(radii + deeper, 0.01, 1), 0)
+        bend = warps_at(cells).reshape(-1, WARPS) @ (bends[:WARPS] + 1j * bends[WARPS:])
+        cells, centre = cells + bend, centre + bend[views.cell]
 
     lever = np.nan_to_num(1 - spin) * np.sqrt(enacted.sum(0))
     pivot = np.nansum(shift * np.sqrt(enacted.sum(0)) * lever.conj()) / (
@@ -80,69 +68,33 @@ def refine(geometry: Geometry, views: Views, tied_to: Ints, straight: int) -> Ge
     return Geometry((cells - pivot) / shift[straight], spin, shift / shift[straight])
 
 
-@compiled
-def _surfaces(views: Views, points: Points, size: Floats) -> tuple[Points, Points]:
-    """The centre and grain of the surface around each sighting."""
-    centre, grain = points.copy(), np.zeros(len(points), np.complex128)
-    _, start, view_of, _, channel = views
-    for at, view in enumerate(view_of):
-        first, end = start[view], start[view + 1]
-        if not np.isnan(size[at]):
-            centre[at], grain[at] = surface(
-                points[first:end], channel[first:end], at - first, size[at]
-            )
-    return centre, grain
+def _pairs(geometry: Geometry, move: Ints, sightings: Ints) -> tuple[Ints, Ints]:
+    """Views a few moves apart, and views a whole spin apart, which fix a narrow eye's angles."""
+    place, _, stretch = trail(geometry, move)
+    turned = np.cumsum(np.nan_to_num(np.angle(geometry.spin))[move])
+    lag = np.arange(1, LONGEST_SPIN)
+    later = np.arange(len(move))[:, None]
+    earlier = np.maximum(later - lag, 0)
+    linked = (later >= lag) & (stretch[earlier] == stretch[later])
+    spun = np.abs(np.abs(turned[later] - turned[earlier]) - math.tau) < SPUN
+    spun[spun] = np.abs(place[np.nonzero(spun)[0]] - place[earlier[spun]]) < 1
+    chosen = np.zeros_like(linked)
+    for kind, budget in (
+        (linked & np.isin(lag, LAGS), SIGHTINGS_USED),
+        (linked & spun, SIGHTINGS_USED // 4),
+    ):
+        chosen |= kind & (later % (1 + int(sightings @ kind.sum(1)) // budget) == 0)
+    return earlier[chosen].astype(np.int32), np.nonzero(chosen)[0].astype(np.int32)
 
 
-@compiled
-def _misfits(
-    views: Views,
-    points: Points,
-    centre: Points,
-    grain: Points,
-    size: Floats,
-    earlier: Ints,
-    later: Ints,
-    place: Points,
-    facing: Points,
-    cells: int,
-) -> tuple[FloatTable, FloatTable, Points]:
-    """The normal equations of each pair of views (a turn and a slide), and of each cell."""
-    start, channel = views.start, views.channel
-    normal, target = np.zeros((len(later), 9)), np.zeros((len(later), 3))
-    nearest, least = np.empty(len(points), np.int32), np.empty(len(points))
-    # Colours are set far apart, so that no test of them slows the search for the nearest.
-    x, y = points.real + 1000.0 * channel, points.imag.copy()
-    pulls = np.zeros((cells, 3), np.complex128)
-    for pair in range(len(later)):
-        old = range(start[earlier[pair]], start[earlier[pair] + 1])
-        for a in old:
-            nearest[a], least[a] = -1, FURTHEST_MATCH**2
-        for b in range(start[later[pair]], start[later[pair] + 1]):
-            best, best_gap = -1, FURTHEST_MATCH**2
-            for a in old:
-                gap = (x[a] - x[b]) ** 2 + (y[a] - y[b]) ** 2
-                best, best_gap = (a, gap) if gap < best_gap else (best, best_gap)
-                nearest[a], least[a] = (b, gap) if gap < least[a] else (nearest[a], least[a])
-            nearest[b] = best
-        for a in old:
-            b = int(nearest[a])
-            if b < 0 or nearest[b] != a:
-                continue
-            across = normal_of((grain[a] + grain[b]) / 2)
-            variance = (size[a] ** 2 + size[b] ** 2) / 2
-            weight = 1 / (variance + 0.1) / (1 + (least[a] / variance) ** 2)
-            arm = (centre[b] - place[later[pair]]).conjugate()
-            row = (arm * across).imag, across.real, across.imag
-            gap = ((centre[a] - centre[b]) * across.conjugate()).real
-            for i in range(3):
-                target[pair, i] += weight * row[i] * gap
-                for j in range(3):
-                    normal[pair, 3 * i + j] += weight * row[i] * row[j]
-            raw = ((points[a] - points[b]) * across.conjugate()).real
-            for at, view, sign in ((a, earlier[pair], -1), (b, later[pair], 1)):
-                way = across * facing[view].conjugate()
-                pulls[views.cell[at], 0] += weight * sign * raw * way
-                pulls[views.cell[at], 1] += weight * squared(way)
-                pulls[views.cell[at], 2] += weight * way * way
-    return normal, target, pulls
+def _levers(scans: Scans, enacted: Flags) -> Floats:
+    """By pair, how each unknown (a primary's turn, its x and its y) turns and slides its end."""
+    earlier, later, place, facing = scans
+    faced = np.roll(facing, 1)
+    turns = np.cumsum(np.hstack([enacted, 0 * enacted, 0 * enacted]), 0)
+    slides = np.cumsum(
+        np.hstack([enacted * way[:, None] for way in (-1j * place, faced, 1j * faced)]), 0
+    )
+    turned = turns[later] - turns[earlier]
+    slid = slides[later] - slides[earlier] + 1j * turned * place[later, None]
+    return np.stack([turned, slid.real, slid.imag], 1)

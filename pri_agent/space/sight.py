@@ -1,26 +1,31 @@
 """A view, read in the learned plane: what is seen where, and what would have been."""
 
 import math
-from typing import NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pri_agent.compiled import Flags, Points, compiled, inlined, pixel_of, squared
+from pri_agent.compiled import IntTable, Points, inlined, nested, pixel_of, squared
 from pri_agent.messages import EMPTY, Floats, Ints
-from pri_agent.space.geometry import Field
-from pri_agent.space.surface import normal_of, surface
+from pri_agent.space.surface import behind, normal_of, surface
 
 BEARINGS = 96
 SMOOTHING = 1.8  # over 1, since no surface that cells draw is perfectly flat
 EDGE_MARGIN = 0.25  # steps
+COVER = 0.8  # sides: more than half a diagonal, since cells near the eye are placed least well
 SCATTER = 7919  # a prime, to visit the cells in no particular order
+OUTSIDE, HIDDEN, CLEAR = range(3)  # how a place stands to the view
 
-
-class Sight(NamedTuple):
-    points: Points  # by sighting, like the next two
-    channel: Ints
-    size: Floats
-    in_sight: Flags  # by place asked about: whether a thing there would have been seen
+SIGHTING = np.dtype(
+    [
+        ("place", complex),
+        ("size", float),  # of its cell
+        ("channel", np.int32),
+        ("company", np.int32),  # the lit cells of its thing, or of the surface around it
+    ]
+)
+Sightings = Annotated[NDArray[Any], SIGHTING]
 
 
 @inlined
@@ -33,84 +38,87 @@ def _bearing(point: complex) -> float:
 
 
 @inlined
-def _cell_at(field: Field, point: complex) -> int:
-    row, column = pixel_of(point, field.pixel, len(field.cell_map))
-    return int(field.cell_map[row, column])
+def sector_of(point: complex) -> int:
+    """Its place in a table of depths."""
+    return int(_bearing(point)) % BEARINGS
 
 
 @inlined
-def _clear_to(depth: Floats, towards: complex, distance: float) -> bool:
-    return bool(distance < depth[int(_bearing(towards)) % BEARINGS])
+def shade(depth: Floats, point: complex, side: float) -> None:
+    """Let a square of this side hide what lies behind it."""
+    distance, middle = math.sqrt(squared(point)) + 1e-9, _bearing(point)
+    sine = min(COVER * side / distance, 1.0)
+    half = (sine + 0.57 * sine**4) * (BEARINGS / math.tau)  # nearly its arcsine
+    for bearing in range(int(middle - half), int(middle + half) + 1):
+        depth[bearing % BEARINGS] = min(depth[bearing % BEARINGS], distance - 0.4 * side)
 
 
-@compiled
+@inlined
+def exposure(
+    cell_map: IntTable, pixel: float, depth: Floats, unknown: Ints, place: complex, radius: float
+) -> int:
+    """Whether a thing of this radius here would be OUTSIDE the view, HIDDEN in it, or CLEAR."""
+    side, result = len(cell_map), OUTSIDE
+    if cell_map[pixel_of(place, pixel, side)] >= 0:
+        distance = math.sqrt(squared(place)) + 1e-9
+        # The map of cells overhangs the true edge of the view a little.
+        aside = place * (1j * (EDGE_MARGIN / distance))
+        cell = cell_map[pixel_of(place * (1 - radius / distance), pixel, side)]
+        left, right = pixel_of(place + aside, pixel, side), pixel_of(place - aside, pixel, side)
+        at = np.searchsorted(unknown, cell) if len(unknown) else 0
+        judged = at == len(unknown) or unknown[at] != cell
+        if judged and min(cell, cell_map[left], cell_map[right]) >= 0:
+            result = CLEAR if distance < depth[sector_of(place)] else HIDDEN
+    return result
+
+
+@nested
 def look(
-    field: Field,
-    radii: Floats,
-    seen: Ints,
-    unknown: Ints,
-    places: Points,
-    colours: Ints,
-    cycle: int,
-) -> tuple[Points, Ints, Floats, Flags]:
-    """The fields of a `Sight`. Near things are taken to hide far ones on the same bearing.
+    cells: Points, sizes: Floats, radii: Floats, seen: Ints, cycle: int
+) -> tuple[Sightings, Floats]:
+    """What is seen, and how far the eye sees on each bearing: near things hide far ones.
 
     A small thing gives one sighting, at its centre. The last sighting may be of an EMPTY place.
     """
     room = len(seen) + 1
     points, channel = np.empty(room, np.complex128), np.empty(room, np.int32)
-    size, merged = np.empty(room), np.ones(room)
-    depth = np.full(BEARINGS, np.inf)
+    sightings, depth = np.empty(room, SIGHTING), np.full(BEARINGS, np.inf)
     count = 0
     for feature in seen:
         cell, colour = divmod(feature, len(radii))
-        point, side = field.cells[cell], field.sizes[cell]
+        point, side = cells[cell], sizes[cell]
         if np.isnan(side):
             continue
-        distance, middle = math.sqrt(squared(point)), _bearing(point)
-        half = min(0.6 * side / distance, 1.0) / math.tau * BEARINGS
-        for bearing in range(int(middle - half), int(middle + half) + 1):
-            depth[bearing % BEARINGS] = min(depth[bearing % BEARINGS], distance - 0.4 * side)
-        same = count
+        shade(depth, point, side)
+        same, span = count, 2 * radii[colour] + side
         for at in range(count if radii[colour] else 0):
-            if (
-                channel[at] == colour
-                and squared(points[at] - point) < (2 * radii[colour] + side) ** 2
-            ):
+            if channel[at] == colour and squared(points[at] - point) < span**2:
                 same = at
         if same == count:
-            points[count], channel[count], size[count] = point, colour, side
+            points[count], channel[count] = point, colour
+            sightings[count]["size"], sightings[count]["company"] = side, 1
             count += 1
         else:
-            merged[same] += 1
-            points[same] += (point - points[same]) / merged[same]
+            sightings[same]["company"] += 1
+            points[same] += (point - points[same]) / sightings[same]["company"]
 
-    rough = points[:count].copy()
     for at in range(count):
+        sighting, point = sightings[at], points[at]
+        sighting["channel"] = channel[at]
         if radii[channel[at]]:
-            points[at] *= 1 + radii[channel[at]] / (math.sqrt(squared(points[at])) + 1e-9)
+            sighting["place"] = behind(point, radii[channel[at]])
         else:
             # Cells draw a wall as a staircase. Smooth it across, so that it keeps its length.
-            centre, grain = surface(rough, channel, at, size[at])
+            centre, grain, company = surface(points, channel, 0, count, at, sighting["size"])
             across = normal_of(grain)
-            points[at] += SMOOTHING * across * ((centre - points[at]) * across.conjugate()).real
+            sighting["place"] = (
+                point + SMOOTHING * across * ((centre - point) * across.conjugate()).real
+            )
+            sighting["company"] = company
 
-    in_sight = np.zeros(len(places), np.bool_)
-    for at, place in enumerate(places):
-        if _cell_at(field, place) < 0:
-            continue
-        distance = math.sqrt(squared(place)) + 1e-9
-        radius = 0.0 if colours[at] == EMPTY else radii[colours[at]]
-        cell = _cell_at(field, place * (1 - radius / distance))
-        # The map of cells overhangs the true edge of the view a little.
-        aside = place * (1j * EDGE_MARGIN / distance)
-        inside = min(cell, _cell_at(field, place + aside), _cell_at(field, place - aside)) >= 0
-        if inside and _clear_to(depth, place, distance):
-            judged = np.searchsorted(unknown, cell)
-            in_sight[at] = judged == len(unknown) or unknown[judged] != cell
-
-    point = field.cells[cycle * SCATTER % len(field.cells)]
-    if not np.isnan(point.real) and _clear_to(depth, point, math.sqrt(squared(point)) + 0.5):
-        points[count], channel[count], size[count] = point, EMPTY, 0
+    point = cells[cycle * SCATTER % len(cells)]
+    if not np.isnan(point.real) and math.sqrt(squared(point)) + 0.5 < depth[sector_of(point)]:
+        sighting = sightings[count]
+        sighting["place"], sighting["channel"], sighting["size"] = point, EMPTY, 0
         count += 1
-    return points[:count], channel[:count], size[:count], in_sight
+    return sightings[:count], depth

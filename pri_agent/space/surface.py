@@ -9,11 +9,16 @@ RADIUS = 2.3  # cells
 
 
 @inlined
-def surface(points: Points, channel: Ints, at: int, size: float) -> tuple[complex, complex]:
-    """Its centre, and its grain: twice its direction, and of length 1 for a thin line."""
-    total, first, second, spread = 0.0, 0j, 0j, 0.0
+def surface(
+    points: Points, channel: Ints, start: int, end: int, at: int, size: float
+) -> tuple[complex, complex, int]:
+    """Among these points: its centre, its grain, and how many points it has.
+
+    The grain has twice its direction, and is of length 1 for a thin line.
+    """
+    total, first, second, spread, count = 0.0, 0j, 0j, 0.0, 0
     scale = 1 / (RADIUS * size) ** 2
-    for other in range(len(points)):
+    for other in range(start, end):
         offset = points[other] - points[at]
         nearness = 1 - squared(offset) * scale
         if nearness > 0 and channel[other] == channel[at]:
@@ -21,9 +26,16 @@ def surface(points: Points, channel: Ints, at: int, size: float) -> tuple[comple
             first += nearness * offset
             second += nearness * offset * offset
             spread += nearness * squared(offset)
-    mean = first / total
+            count += 1
+    mean = first * (1 / total)
     variance = spread / total - squared(mean) + size**2 / 6
-    return points[at] + mean, (second / total - mean * mean) / variance
+    return points[at] + mean, (second * (1 / total) - mean * mean) * (1 / variance), count
+
+
+@inlined
+def behind(face: complex, radius: float) -> complex:
+    """The centre of a round thing whose near side is seen here."""
+    return complex(face * (1 + radius / (np.sqrt(squared(face)) + 1e-9)))
 
 
 @inlined

@@ -5,18 +5,21 @@ from threadpoolctl import ThreadpoolController
 
 from pri_agent.body import Body
 from pri_agent.messages import SignatureModel
-from pri_agent.schedule import TICK
-from pri_agent.space.fit import fit_geometry
+from pri_agent.schedule import PATIENCE, SELDOM, TICK
+from pri_agent.space.fit import NoGeometry, fit_geometry
 from pri_agent.space.geometry import Geometry, foreseen
+from pri_agent.space.things import thing_radii
 from pri_agent.state import State, gather, part_of
 from pri_agent.views import Foresight, Recent
 
 # The share of its claims that a first geometry must get right, by the cycles that it was fitted
-# to. A sharp, wide retina reaches 0.55 and a noisy 62° one 0.35; a wrong guess from few spins can
-# reach 0.3, so an early fit must be a good one.
-CYCLES_FITTED, LEAST_SHARE = (1100, 2000), (0.42, 0.22)
-BROKEN_SHARE = 0.12  # for any one primary
-FEWEST_CLAIMS = 100
+# to. A sharp, wide retina reaches 0.55 and a noisy 62° one 0.35. An early fit rests on few spins,
+# so it must be a good one.
+CYCLES_FITTED, LEAST_SHARE = (375, 750, 2000), (0.36, 0.22, 0.16)
+IMAGINED_MISSES = 150  # so that a few lucky claims do not pass
+BROKEN_SHARE, FEWEST_CLAIMS = 0.12, 100  # for any one primary
+EARLY_TRIALS = (50, 75)  # cycles after which a first geometry may already have proved itself
+GROWTH = 2.4  # fits are dear, so a good one stands until there are this many times the cycles
 RETRY = 1000  # cycles, while there is no geometry
 
 # Threads make these small solves slower, and their sums differ from one machine to the next.
@@ -28,48 +31,69 @@ class Survey:
         self._body = body
         self.geometry: Geometry | None = None
         self._candidate: Geometry | None = None
-        self._waited = 0  # cycles since the last fit
+        self._failure = ""
+        self._age = self._fitted_at = 0  # in cycles of learning since the last surprise
         self._visual_version = self._since = 0
-        self._resting = False
+
+    @property
+    def trouble(self) -> str:
+        if self.geometry is not None or self._age < PATIENCE:
+            return ""
+        return f"no geometry could be learned: {self._failure}"
 
     def update(self, recent: Recent, signatures: SignatureModel) -> None:
         """Call once for each cycle that is added to `recent`."""
-        self._waited += 1
+        self._age += 1
         if signatures.since != self._since:
             # The signatures were surprised, by a new body or only by new surroundings.
             if self.geometry is not None and self._broken(self.geometry, recent):
                 self.geometry = None
             self._since, self._candidate = signatures.since, None
+            self._age = self._fitted_at = 0
             recent.drop_until(signatures.since)
-        if self._candidate is not None and self._waited == TICK:
-            if self._deserves(self._candidate, recent):
-                self.geometry = self._candidate
-            self._candidate = None
+        waited = self._age - self._fitted_at
+        if self._candidate is not None and (waited == TICK or waited in EARLY_TRIALS):
+            if self._deserves(self._candidate, recent, waited):
+                self.geometry, self._candidate = self._candidate, None
+            elif waited == TICK:
+                self._candidate, self._failure = None, "no layout of the cells foresees new views"
         fresh = signatures.visual_version > self._visual_version
-        if fresh:
-            self._visual_version = signatures.visual_version
-            # Fits are dear: with a geometry in hand, let every other occasion pass.
-            self._resting = self.geometry is not None and not self._resting
-        overdue = (
-            self.geometry is None and self._visual_version > self._since and self._waited >= RETRY
-        )
-        if (fresh and not self._resting) or overdue:
+        self._visual_version = signatures.visual_version
+        if self.geometry is None:
+            due = fresh or (self._visual_version > self._since and waited >= RETRY)
+        else:
+            due = fresh and (self._age >= GROWTH * self._fitted_at or waited >= SELDOM)
+        if due:
+            self._fit(recent, signatures)
+
+    def measure_things(self, recent: Recent, cycles: int) -> None:
+        """Find again, from the last few cycles alone, which colours have small things."""
+        if self.geometry is not None:
+            radii = thing_radii(self.geometry.cells, recent.views(cycles), self._body.channels)
+            self.geometry = self.geometry._replace(radii=radii)
+
+    def _fit(self, recent: Recent, signatures: SignatureModel) -> None:
+        self._fitted_at = self._age
+        try:
             with _THREADS.limit(limits=1):
-                self._candidate = fit_geometry(
-                    self._body, recent.views(), signatures, self.geometry
-                )
-            self._waited = 0
+                views = recent.views()
+                self._candidate = fit_geometry(self._body, views, signatures, self.geometry)
+        except NoGeometry as failure:
+            self._candidate, self._failure = None, str(failure)
 
     def _foresight(self, recent: Recent, cycles: int) -> Foresight:
         return Foresight(recent.views(cycles), self._body.cells, len(self._body.primaries))
 
-    def _deserves(self, candidate: Geometry, recent: Recent) -> bool:
-        foresight = self._foresight(recent, TICK)
+    def _deserves(self, candidate: Geometry, recent: Recent, cycles: int) -> bool:
+        rival, early = self.geometry, cycles < TICK
+        if early and rival is not None:
+            return False
+        foresight = self._foresight(recent, cycles)
         hits, claims = map(np.sum, foreseen(candidate, foresight))
-        if (rival := self.geometry) is not None:
+        if rival is not None:
             return bool(hits > foreseen(rival, foresight)[0].sum())
-        least = np.interp(len(recent.cycles), CYCLES_FITTED, LEAST_SHARE)
-        return bool(hits > least * max(claims, FEWEST_CLAIMS))
+        least = np.interp(self._fitted_at, CYCLES_FITTED, LEAST_SHARE)
+        return bool(hits > least * (claims + IMAGINED_MISSES))
 
     def _broken(self, geometry: Geometry, recent: Recent) -> bool:
         foresight = self._foresight(recent, 2 * TICK)
@@ -77,12 +101,17 @@ class Survey:
         return bool(((claims >= FEWEST_CLAIMS) & (hits < BROKEN_SHARE * claims)).any())
 
     def snapshot(self) -> State:
-        counters = [self._waited, self._visual_version, self._since, self._resting]
-        return gather(geometry=self.geometry, candidate=self._candidate, counters=counters)
+        return gather(
+            geometry=self.geometry,
+            candidate=self._candidate,
+            failure=self._failure,
+            counters=[self._age, self._fitted_at, self._visual_version, self._since],
+        )
 
     def restore(self, state: State) -> None:
         self.geometry, self._candidate = (
             Geometry(**part) if (part := part_of(state, name)) else None
             for name in ("geometry", "candidate")
         )
-        self._waited, self._visual_version, self._since, self._resting = state["counters"].tolist()
+        self._failure = str(state["failure"])
+        self._age, self._fitted_at, self._visual_version, self._since = state["counters"].tolist()

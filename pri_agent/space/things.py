@@ -8,6 +8,7 @@ from pri_agent.views import Views
 
 SPAN = 1.1  # steps: the widest that a small thing looks
 DEPTH_PER_SPREAD = 0.85  # how far the centre of a round thing lies behind what is seen of it
+MOST_SIGHTINGS = 10_000
 MOST_SPRAWLING = 0.65  # of its sightings; small things often lie close together by chance
 
 
@@ -24,7 +25,7 @@ def _shapes(views: Views, points: Points, channels: int) -> FloatTable:
     """By channel: sightings, those with their colour just beyond a span too, and their spread."""
     _, start, view, _, channel = views
     sums = np.zeros((3, channels))
-    for at in range(len(points)):
+    for at in range(0, len(points), 1 + len(points) // MOST_SIGHTINGS):
         near, spread, sprawls = 0, 0.0, False
         for other in range(start[view[at]], start[view[at] + 1]):
             if channel[other] == channel[at]:

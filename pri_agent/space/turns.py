@@ -17,6 +17,9 @@ SHORTEST_SPIN, LONGEST_SPIN = 8, 40
 LIKENESS_WIDTH = math.radians(10)  # views this far apart in heading still look fairly alike
 BEAM = 10
 LEAST_CORRELATION = 0.3
+RESCALED = 6  # the best guesses, whose multiples are tried too
+POLISH = 8  # ticks by which an angle may then move
+AS_GOOD = 0.03  # correlations this close leave the choice to the caller
 
 
 def turn_angles(
@@ -32,8 +35,7 @@ def turn_angles(
     if repeated.sum() < SHORTEST_SPIN:
         return []  # short runs of turns give angles that are in proportion, but wrong
     counts, likeness, weight = _spins(views, signatures, turns, cells, channels)
-    heading = np.arange(TICKS) * math.tau / TICKS
-    kernel = np.exp((np.cos(heading) - 1) / LIKENESS_WIDTH**2)
+    kernel = _kernel(LIKENESS_WIDTH)
     beam = np.zeros((1, len(turns)), np.int32)
     found = np.zeros(len(turns), bool)
     left = list(range(len(turns)))
@@ -61,13 +63,65 @@ def turn_angles(
             found[turn] = True
     if not found.any():
         return []
+    rows = ~counts[:, ~found].any(1)
+    spins = np.ascontiguousarray(counts[rows][:, found]), likeness[rows], weight[rows]
+    guesses = sorted((_rescaled(ticks[found], *spins) for ticks in beam[:RESCALED]), reverse=True)
     return [
-        {
-            turns[turn]: math.remainder(heading[ticks[turn]], math.tau)
-            for turn in np.flatnonzero(found)
-        }
-        for ticks in beam
+        dict(zip(np.compress(found, turns).tolist(), angles, strict=True))
+        for fit, angles in guesses
+        if fit > guesses[0][0] - AS_GOOD
     ]
+
+
+def _kernel(width: float) -> Floats:
+    """How alike two views look, by the ticks between their headings."""
+    return np.exp((np.cos(np.arange(TICKS) * math.tau / TICKS) - 1) / width**2)
+
+
+def _signed(ticks: Ints) -> Ints:
+    return (ticks + TICKS // 2) % TICKS - TICKS // 2
+
+
+def _rescaled(
+    ticks: Ints, counts: IntTable, likeness: Floats, weight: Floats
+) -> tuple[float, list[float]]:
+    """The best guess that is about a multiple of this one: its correlation, and its angles.
+
+    Views that stay alike over several turns pass for small turns. Stretching the angles and the
+    kernel together leaves that part of the fit as it is, so that only the view's return decides.
+    """
+    ticks = _signed(ticks)
+    widest = max(1, int(np.abs(ticks).max()))
+    factors = np.arange(widest // 2 + 1, min(TICKS // 2, 4 * widest) + 1) / widest
+    factor = factors[_stretched_fits(counts @ ticks, factors, likeness, weight).argmax()]
+    ticks, kernel = np.rint(factor * ticks).astype(np.int32), _kernel(factor * LIKENESS_WIDTH)
+    near, best = np.arange(-POLISH, POLISH + 1), 0.0
+    for turn in np.argsort(-np.abs(ticks), kind="stable"):
+        count = counts[:, turn].copy()
+        others = counts @ ticks - count * ticks[turn]
+        fit = _correlations(others[None], count, likeness, weight, kernel)[0]
+        tried = (ticks[turn] + near) % TICKS
+        ticks[turn], best = tried[fit[tried].argmax()], float(fit[tried].max())
+    return best, (_signed(ticks) * math.tau / TICKS).tolist()
+
+
+@compiled
+def _stretched_fits(turned: Ints, factors: Floats, likeness: Floats, weight: Floats) -> Floats:
+    """Up to a constant, the correlation when all angles are multiplied by each factor."""
+    total, fits = weight.sum(), np.empty(len(factors))
+    mean = (weight * likeness).sum() / total
+    for at, factor in enumerate(factors):
+        first = second = both = 0.0
+        for mix, ticks in enumerate(turned):
+            laps = factor * ticks / TICKS
+            off = (laps - np.rint(laps)) * math.tau / (factor * LIKENESS_WIDTH)
+            if abs(off) < 3:
+                expected = math.exp(-off * off / 2)
+                first += weight[mix] * expected
+                second += weight[mix] * expected**2
+                both += weight[mix] * expected * (likeness[mix] - mean)
+        fits[at] = both / math.sqrt(max(second - first**2 / total, 0.0) + 1e-6)
+    return fits
 
 
 def _spins(

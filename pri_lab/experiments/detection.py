@@ -13,6 +13,7 @@ from pri_agent.compiled import Points
 from pri_agent.errors import InputError
 from pri_agent.messages import Floats, SpaceModel
 from pri_agent.paper.space import PaperSpace
+from pri_agent.space.zones import REACH, chance_at, zones_of
 from pri_lab.experiments.arena import Arena, Scene, check_prey
 from pri_lab.experiments.beliefs import Belief, beliefs, follow, locates
 from pri_lab.experiments.drawing import LINES, name_row, page, upright
@@ -153,8 +154,14 @@ def _predecessors(subject: Subject, bump: int) -> list[tuple[Points, Floats]]:
 
 def _in_plane(model: SpaceModel, primary: int) -> tuple[Floats, Floats, Floats]:
     """A primary's signature as points: their x, y and strength."""
-    own = model.probe_primary == primary
-    return model.probe_x[own], model.probe_y[own], model.probe_strength[own]
+    axis = np.linspace(-REACH, REACH, 31)
+    points = (axis[:, None] + 1j * axis).ravel()
+    zones = zones_of(model)
+    strength = np.zeros(len(points))
+    for channel in set(zones["channel"].tolist()):
+        strength += chance_at(zones, primary, channel, points)
+    inside = strength > 0.1
+    return points.real[inside], points.imag[inside], strength[inside]
 
 
 def _backmoved_error(setup: Setup, predecessors: Sequence[tuple[Points, Floats]]) -> float:
