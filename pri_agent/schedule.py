@@ -6,7 +6,8 @@ PATIENCE = 3000  # cycles of babbling, after which the agent mostly makes do wit
 
 
 def primaries_due(age: int) -> bool:
-    return age % (TICK if age < 500 else 4 * TICK if age < 3000 else 12 * TICK) == 0
+    ticks = 1 if age < 500 else 4 if age < 3000 else 12 if age < 6000 else 24
+    return age % (ticks * TICK) == 0
 
 
 def visual_due(age: int) -> bool:

@@ -51,14 +51,14 @@ class Recent:
     def views(self, last: int = WINDOW) -> Views:
         """The views of the last cycles. A primary that gives none is taken to stay put."""
         moves, rows, linked = [], [], False
-        for enacted in islice(self.cycles, max(0, len(self.cycles) - last), None):
+        for enacted in reversed([*islice(reversed(self.cycles), last)]):
             linked = linked and not enacted.displaced
             if enacted.sighted:
                 moves.append(enacted.primary if linked else NO_PRIMARY)
                 rows.append(enacted.seen)
                 linked = True
         # Views with thousands of features lit would take minutes to compare, so take fewer.
-        lit = np.array([len(row) for row in reversed(rows)])
+        lit = np.fromiter(map(len, reversed(rows)), int)
         dropped = int(((np.cumsum(lit**2) > MOST_PAIRS) | (np.cumsum(lit) > self._enough)).sum())
         moves, rows = [NO_PRIMARY, *moves[dropped + 1 :]][: len(rows) - dropped], rows[dropped:]
         start, features = pack_rows(rows)

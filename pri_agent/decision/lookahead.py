@@ -10,7 +10,7 @@ from pri_agent.messages import NO_INTS, Ints, SpaceModel, Surroundings
 from pri_agent.space.approach import moves_of
 
 WANDERLUST = 0.19  # what one long-unseen place promises, as a share of the best prize
-RECHART = 5  # cycles
+RECHART = 6  # cycles
 COMMITMENT = 4  # cycles for which a sequence may be followed without searching again
 CRUISE = 3  # like steps in a row
 CLEAR = 0.9  # a certitude

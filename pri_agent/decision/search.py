@@ -24,6 +24,7 @@ TRUST = 0.92  # in what targets promise, since the way to them may be blocked
 SLACK = 0.04  # of a prize: the most that a plain turn is expected to add to a sequence's hope
 SAME_PLACE, SAME_HEADING = 0.3, 0.15  # steps, radians
 BUCKETS = 24
+AHEAD = 0.0
 
 Node = Any
 NODE = np.dtype(
@@ -136,7 +137,7 @@ def _promise(node: Node, worth: Floats, targets: Points, prizes: Ints) -> float:
 
 @inlined
 def _outlook(node: Node, chart: FloatTable, place: complex, facing: complex) -> float:
-    there = place + facing * node["place"]
+    there = place + facing * (node["place"] + AHEAD * node["facing"])
     row, column = pixel_of(there, CHART_PIXEL, CHART_SIDE)
     return float(chart[row, column])
 

@@ -11,7 +11,7 @@ from pri_agent.space.approach import PIXEL, SIDE, approach, goals_of, moves_of, 
 
 MOST_INSTANCES = 8  # for each primary
 INSTANCE_RADIUS = 0.8  # steps
-OBSTACLE_RANGE = 3.0  # steps: of what only stops the agent, far parts are of no interest
+OBSTACLES, OBSTACLE_RANGE = 3, 6.0  # of what only stops the agent, the nearest parts will do
 LONGEST_WAY = 24
 LEAST_CERTITUDE = 0.3
 
@@ -67,7 +67,7 @@ def _find(
             count += (affording[kind, channel[at]] > LEAST_CERTITUDE) & (
                 gaps[at] < ranges[kind] ** 2
             )
-        for _ in range(MOST_INSTANCES):
+        for _ in range(MOST_INSTANCES if ranges[kind] == np.inf else OBSTACLES):
             if not count:
                 break
             nearest = left[0]

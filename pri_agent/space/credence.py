@@ -14,13 +14,16 @@ from pri_agent.compiled import FloatTable, inlined, squared
 RANGES, RANGE = 4, 1.6  # bands of distance, and the steps in each but the last
 PLAIN, SUDDEN, COVERED = range(3)  # a new point: where the eye had just seen through, or is blocked
 MOST_COMPANY = 3
-# GLIMPSED was seen once and then hidden. FELT was bumped into, which sight cannot deny. MISSED and
-# FRESH each begin a run of states.
-CONFIRMED, GLIMPSED, FELT, MISSED = range(4)
+# GLIMPSED was seen once and then hidden. FELT was bumped into, which sight cannot deny. STALE was
+# confirmed long ago, and on wheels that slip may be anywhere. The last three begin runs of states.
+CONFIRMED, GLIMPSED, FELT, STALE = range(4)
+STALENESS, STALE_BANDS = 16, 6  # cycles unseen in each band
+MISSED = STALE + 2 * STALE_BANDS
 FRESH = MISSED + 2 * RANGES
 STATES = FRESH + 2 * RANGES * MOST_COMPANY * 3
 
 CREDIBLE = 0.5  # the share of its like that are seen again
+CREDIBLE_STALE = 0.7  # higher, since one that has strayed behind a wall is never found out
 CASES = 200.0  # that a count goes by
 
 
@@ -32,6 +35,17 @@ def no_fates() -> FloatTable:
 @inlined
 def _sort(place: complex, small: bool) -> int:
     return 2 * min(int(math.sqrt(squared(place)) / RANGE), RANGES - 1) + small
+
+
+@inlined
+def trusted(state: int) -> bool:
+    """Whether it has been seen twice, and not missed since."""
+    return state == CONFIRMED or STALE <= state < MISSED
+
+
+@inlined
+def stale(age: int, small: bool) -> int:
+    return STALE + 2 * (min(age // STALENESS, STALE_BANDS) - 1) + small
 
 
 @inlined
@@ -48,12 +62,13 @@ def fresh(place: complex, small: bool, company: int, oddity: int) -> int:
 
 @inlined
 def credible(fates: FloatTable, state: int) -> bool:
-    return bool(fates[state, 1] * (1 - CREDIBLE) > fates[state, 0] * CREDIBLE)
+    least = CREDIBLE_STALE if STALE <= state < MISSED else CREDIBLE
+    return bool(fates[state, 1] * (1 - least) > fates[state, 0] * least)
 
 
 @inlined
 def tally(fates: FloatTable, state: int, seen_again: int) -> None:
-    if state >= MISSED:
+    if state >= STALE:
         fates[state, seen_again] += 1
         fates[state, 0] *= 1 - 1 / CASES
         fates[state, 1] *= 1 - 1 / CASES

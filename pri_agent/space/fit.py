@@ -20,7 +20,7 @@ from pri_agent.views import Foresight, Views
 FEWEST_TRIALS = 8  # of a primary, before it may have a move of its own
 FORESEEN = 0.2  # the share of sightings that a move must foresee to be believed
 BEYOND_DOUBT = 0.4  # a share of claims that no wrong angles get right
-UNPLACED = 0.002  # a share of the sightings, below which the cells are not laid out afresh
+UNPLACED = 0.01  # a share of the sightings, below which the cells are not laid out afresh
 GUESSES_TRIED = 3
 SIGHTINGS_SCANNED = 600
 TURNS_SCANNED = np.exp(1j * np.radians(np.arange(0, 360, 2)))

@@ -3,9 +3,8 @@
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import cg
 
-from pri_agent.compiled import Flags, Points
+from pri_agent.compiled import Flags, Points, compiled, squared
 from pri_agent.messages import NO_PRIMARY, Floats, Ints, SignatureModel
 
 LEAST_MATCH = 0.16
@@ -14,6 +13,7 @@ STRAIGHT_WEIGHT = 5.0  # only straight moves resist a collapse onto the pivot
 NEIGHBOUR_WEIGHT = 0.02
 SMALL_TURN = np.radians(20)
 TOLERANCES = (2.0, 1.0, 0.7, 0.5, 0.4)  # steps, round by round
+MOST_STEPS = 150  # in a round
 MATCH_HELD, NEIGHBOUR_HELD = 0.6, 1.2  # steps
 
 
@@ -32,28 +32,54 @@ def lay_out(signatures: SignatureModel, spin: Points, shift: Points, cells: int)
     kind = np.select([~matches, np.abs(moved) > 0.5], [NEIGHBOUR_WEIGHT, STRAIGHT_WEIGHT], 1)
     prior = kind * signatures.score[rows] ** 4
 
-    row = np.arange(len(rows))
-    entries = np.r_[-turned, np.ones(len(rows))], (np.r_[row, row], np.r_[cell, source])
-    system = sparse.csr_array(entries, (len(rows), cells))
     # A turn wider than the view has only false matches, so begin with the small ones.
     angles = np.abs(np.angle(turned))
     small = np.min(angles[angles > SMALL_TURN], initial=np.pi)
     weight = prior * (small / np.maximum(angles, small)) ** 8
     places = np.zeros(cells, complex)
     for tolerance in TOLERANCES:
-        weighted = system.conj().T @ sparse.diags(weight)
-        normal = weighted @ system + 1e-6 * sparse.eye(cells)
-        scaling = sparse.diags(1 / normal.diagonal())
-        pull = weighted @ moved
-        places, _ = cg(
-            normal, pull, places, maxiter=200, M=scaling, atol=3e-4 * np.linalg.norm(pull)
-        )
-        misses = np.abs(system @ places - moved)
+        _descend(places, cell, source, turned, moved, weight)
+        misses = np.abs(places[source] - turned * places[cell] - moved)
         agrees = 1 / (1 + (misses / tolerance) ** 2) ** 2
         share = np.bincount(move + 1, agrees, 1) / np.maximum(np.bincount(move + 1, None, 1), 1)
         weight = prior * agrees * share[move + 1] / max(share.max(), 1e-9)
     held = misses < np.where(matches, MATCH_HELD, NEIGHBOUR_HELD)
     return np.where(_trusted(cell, source, prior, matches, held, cells), places, np.nan)
+
+
+@compiled
+def _descend(
+    places: Points, cell: Ints, source: Ints, turned: Points, moved: Points, weight: Floats
+) -> None:
+    """Conjugate gradients on the weighted misses. SciPy's spends four times as long in Python."""
+    left, pull, scale = -1e-9 * places, np.zeros_like(places), np.full(len(places), 1e-9)
+    for row, its in enumerate(weight):
+        miss = its * (moved[row] + turned[row] * places[cell[row]] - places[source[row]])
+        left[source[row]] += miss
+        left[cell[row]] -= turned[row].conjugate() * miss
+        scale[source[row]] += its
+        scale[cell[row]] += its
+    way, before = np.zeros_like(places), np.inf
+    enough = 1e-7 * (weight * np.abs(moved) ** 2).sum()
+    for _ in range(MOST_STEPS):
+        now = curvature = 0.0
+        for at in range(len(places)):
+            now += squared(left[at]) / scale[at]
+        if now <= enough:
+            break
+        for at in range(len(places)):
+            way[at] = left[at] * (1 / scale[at]) + now / before * way[at]
+            pull[at] = 1e-9 * way[at]
+            curvature += 1e-9 * squared(way[at])
+        for row, its in enumerate(weight):
+            change = way[source[row]] - turned[row] * way[cell[row]]
+            pull[source[row]] += its * change
+            pull[cell[row]] -= turned[row].conjugate() * its * change
+            curvature += its * squared(change)
+        for at in range(len(places)):
+            places[at] += now / curvature * way[at]
+            left[at] -= now / curvature * pull[at]
+        before = now
 
 
 def _pooled(signatures: SignatureModel, cells: int) -> SignatureModel:

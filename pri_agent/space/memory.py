@@ -15,11 +15,14 @@ from pri_agent.space.credence import (
     FRESH,
     GLIMPSED,
     PLAIN,
+    STALENESS,
     SUDDEN,
     credible,
     fresh,
     missed,
+    stale,
     tally,
+    trusted,
 )
 from pri_agent.space.sight import CLEAR, OUTSIDE, Sightings, exposure, sector_of, shade
 from pri_agent.space.zones import REACH, Zone, Zones, offset
@@ -44,6 +47,7 @@ SAME_PLACE, SAME_THING, SAME_CLEARING = 0.45, 0.9, 2.0
 DRIFT = 0.002  # variance that a remembered place gains in a move
 DEEP = 6.0  # variances: a point that was passed through by more than this was not there at all
 UNDERFOOT, BULK = 1.2, 0.35  # steps: how near and how wide a thing that the eye is blind to may be
+INDEX_BITS = (1 << 24) - 1
 APART = 64  # steps between colours, so that no test of them slows the search for the nearest
 
 
@@ -95,6 +99,18 @@ def carried(old: Memory, zones: Zones, enacted: int, spin: complex, shift: compl
     return memory
 
 
+@inlined
+def _nearest(x: Floats, y: Floats, from_x: float, from_y: float) -> tuple[int, float]:
+    """The index of the nearest of some points, and its squared distance."""
+    # One integer holds both, since a least integer is found several at a time.
+    least = np.float64(np.inf).view(np.int64)
+    for at in range(len(x)):
+        gap = np.float64((x[at] - from_x) ** 2 + (y[at] - from_y) ** 2)
+        least = min(least, gap.view(np.int64) & ~INDEX_BITS | at)
+    gap = np.int64(least).view(np.float64)
+    return int(least & INDEX_BITS), float(gap)
+
+
 @nested
 def compared(
     old: Memory,
@@ -131,18 +147,22 @@ def compared(
         old[kept] = old[index]
         point = old[kept]
         place, channel, state = point["place"], point["channel"], point["state"]
-        life = LONG_LIFE if state == CONFIRMED else FELT_LIFE if state == FELT else GLIMPSED_LIFE
-        if point["age"] > (life if credible(fates, state) else DOUBTED_LIFE):
+        life = LONG_LIFE
+        if not trusted(state):
+            life = FELT_LIFE if state == FELT else GLIMPSED_LIFE
+            life = life if credible(fates, state) else DOUBTED_LIFE
+        if point["age"] > life:
             continue
         kept += 1
+        radius = 0.0 if channel == EMPTY else radii[channel]
+        if point["age"] >= STALENESS and channel != EMPTY and trusted(state):
+            point["state"] = state = stale(point["age"], radius > 0)
         if state == FELT or squared(place) > (pixel * side) ** 2 / 2:
             continue
-        radius = 0.0 if channel == EMPTY else radii[channel]
         same = SAME_CLEARING if channel == EMPTY else SAME_THING if radius else SAME_PLACE
         shown, gap = -1, np.inf
-        for at in range(len(x) if place.real > hindmost - SAME_CLEARING else 0):
-            its = (x[at] - place.real) ** 2 + (y[at] - place.imag - APART * channel) ** 2
-            shown, gap = (at, its) if its < gap else (shown, gap)
+        if place.real > hindmost - SAME_CLEARING:
+            shown, gap = _nearest(x, y, place.real, place.imag + APART * channel)
         if shown >= 0 and gap < max(same, 0.75 * sightings[shown]["size"]) ** 2:
             tally(fates, state, 1)
             if twin[shown] < 0:
@@ -154,7 +174,8 @@ def compared(
         exposed = exposure(cell_map, pixel, depth, unknown, place, radius)
         if channel == EMPTY:
             point["age"] *= exposed != CLEAR and squared(place) >= 1
-        elif exposed == CLEAR and state == CONFIRMED:
+        elif exposed == CLEAR and trusted(state):
+            tally(fates, state, 0)
             point["state"] = missed(place, radius > 0)
         elif exposed == CLEAR or (state >= FRESH and exposed != OUTSIDE):
             point["state"] = GLIMPSED

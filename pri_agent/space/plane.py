@@ -47,7 +47,9 @@ class Plane:
     def take(self, geometry: Geometry) -> None:
         """Change to a geometry so like the present one that all else still holds."""
         self.geometry, self._field = geometry, field_of(geometry.cells)
-        self._moves = list(zip(geometry.spin.tolist(), geometry.shift.tolist(), strict=True))
+        self._moves: list[tuple[complex, complex]] = list(
+            zip(geometry.spin.tolist(), geometry.shift.tolist(), strict=True)
+        )
         self._stops = (np.abs(geometry.shift) + np.abs(geometry.spin - 1) < STAYS).tolist()
         actions = np.array(self._body.action_of)
         self._goes_ahead = np.isin(actions, actions[np.abs(geometry.shift - 1) < 0.1]).tolist()
@@ -75,15 +77,27 @@ class Plane:
     def _update(self, enacted: Enacted) -> None:
         """Move the memory and show it the view, if there is one, and then judge what it holds."""
         recall, memory = self.recall, self._memory
-        cells, sizes, cell_map, pixel = self._field
         spin, shift = self._moves[enacted.primary]
         if enacted.sighted and cmath.isnan(spin):
             memory, spin, shift = memory[:0], 1 + 0j, 0j
         self._memory, self._context, self.certitudes, self.points = _updated(
-            *(memory, self._depth, self._fates, self.geometry.radii, cells, sizes, cell_map, pixel),
-            *(recall.zones, recall.leak, recall.order, recall.alternatives.action_of),
-            *(enacted.primary, spin, shift, enacted.cycle, enacted.learning, enacted.sighted),
-            *(enacted.seen, enacted.unknown),
+            memory,
+            self._depth,
+            self._fates,
+            self.geometry.radii,
+            *self._field,
+            recall.zones,
+            recall.leak,
+            recall.order,
+            recall.alternatives.action_of,
+            enacted.primary,
+            spin,
+            shift,
+            enacted.cycle,
+            enacted.learning,
+            enacted.sighted,
+            enacted.seen,
+            enacted.unknown,
         )
 
     def _feel(self, primary: int) -> None:

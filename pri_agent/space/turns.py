@@ -75,7 +75,7 @@ def turn_angles(
 
 def _kernel(width: float) -> Floats:
     """How alike two views look, by the ticks between their headings."""
-    return np.exp((np.cos(np.arange(TICKS) * math.tau / TICKS) - 1) / width**2)
+    return np.asarray(np.exp((np.cos(np.arange(TICKS) * math.tau / TICKS) - 1) / width**2))
 
 
 def _signed(ticks: Ints) -> Ints:
