@@ -110,7 +110,7 @@ def light_features(
 ) -> Ints:
     """The features that rays light, ascending. `first_feature[ray, bin]` is -1 off the retina."""
     lit = np.empty(len(kinds), np.int32)
-    count = 0
+    count, last = 0, -1
     for ray in range(len(kinds)):
         along = int(distances[ray] / range_bin)
         if kinds[ray] == EMPTY or not 0 <= along < first_feature.shape[1]:
@@ -118,7 +118,10 @@ def light_features(
         if first_feature[ray, along] < 0 or channel_of[kinds[ray]] < 0:
             continue
         feature = first_feature[ray, along] + channel_of[kinds[ray]]
-        # An insertion sort: neighbouring rays mostly repeat or extend what is there.
+        if feature == last:
+            continue
+        last = feature
+        # An insertion sort: neighbouring rays mostly extend what is there.
         at = count
         while at > 0 and lit[at - 1] > feature:
             at -= 1

@@ -12,7 +12,6 @@ from pri_agent.space.approach import moves_of
 WANDERLUST = 0.19  # what one long-unseen place promises, as a share of the best prize
 RECHART = 6  # cycles
 COMMITMENT = 4  # cycles for which a sequence may be followed without searching again
-CRUISE = 3  # like steps in a row
 CLEAR = 0.9  # a certitude
 STILL = 0.3  # steps: a move shorter than this gets nowhere
 OBSTACLE = 0.15  # the least strength of an unpleasant zone, for its colour to be gone round
@@ -37,6 +36,7 @@ class LookAhead:
         self._wanderlust = WANDERLUST * float(
             outcomes["reward"][outcomes["prize"] >= 0].max(initial=0)
         )
+        self._straight = (np.abs(moves_of(model)[1]) >= STILL).tolist()
         self._wanted = (rules.prize_of >= 0).tolist()
         self._cycle = self._charted = self._searched = -2
         self._sequence, self._targets = NO_INTS, 0
@@ -72,11 +72,13 @@ class LookAhead:
         return self._sequence
 
     def _still_good(self, around: Surroundings, targets: int) -> bool:
-        """Whether a fresh sequence only goes straight on for now, and nothing new has turned up."""
-        cruise = around.primary
+        """Whether a fresh sequence went as foreseen, goes straight on, and nothing has turned up."""
+        if len(self._sequence) < 3 or targets != self._targets:
+            return False
+        done, following = self._sequence[:2].tolist()
         return bool(
             around.cycle - self._searched <= COMMITMENT
-            and targets == self._targets
-            and self._sequence[:CRUISE].tolist() == [cruise] * CRUISE
-            and around.certitudes[cruise] > CLEAR
+            and done == around.primary
+            and self._straight[following]
+            and around.certitudes.item(following) > CLEAR
         )

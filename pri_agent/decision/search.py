@@ -14,7 +14,7 @@ from pri_agent.space.approach import PIXEL, SIDE
 from pri_agent.space.zones import FADED, Zone, Zones, chance, offset
 
 WIDTH = 10
-SHALLOWEST, DEEPEST = 4, 16
+SHALLOWEST, DEEPEST = 3, 16
 MOST_TARGETS = 12
 # With little else in prospect, a long way round costs less than the discount makes it seem.
 EAGERNESS = 2.0
@@ -24,7 +24,6 @@ TRUST = 0.92  # in what targets promise, since the way to them may be blocked
 SLACK = 0.04  # of a prize: the most that a plain turn is expected to add to a sequence's hope
 SAME_PLACE, SAME_HEADING = 0.3, 0.15  # steps, radians
 BUCKETS = 24
-AHEAD = 0.0
 
 Node = Any
 NODE = np.dtype(
@@ -137,8 +136,8 @@ def _promise(node: Node, worth: Floats, targets: Points, prizes: Ints) -> float:
 
 @inlined
 def _outlook(node: Node, chart: FloatTable, place: complex, facing: complex) -> float:
-    there = place + facing * (node["place"] + AHEAD * node["facing"])
-    row, column = pixel_of(there, CHART_PIXEL, CHART_SIDE)
+    ahead = place + facing * (node["place"] + node["facing"])
+    row, column = pixel_of(ahead, CHART_PIXEL, CHART_SIDE)
     return float(chart[row, column])
 
 

@@ -16,17 +16,18 @@ class Alternatives:
     def __init__(self, body: Body) -> None:
         self.action_of = np.array(body.action_of, np.int32)
         self._rivals = [np.flatnonzero(self.action_of == each).tolist() for each in body.action_of]
+        self.rivalled = [len(rivals) > 1 for rivals in self._rivals]
         self.enactions = [[0, 0] for _ in body.primaries]  # without a view, and with one
 
-    def rivalled(self, primary: int) -> bool:
-        return len(self._rivals[primary]) > 1
-
-    def count(self, enacted: Enacted) -> None:
+    def count(self, enacted: Enacted) -> bool:
+        """Note an enaction, and say whether another could have come of its action."""
         self.enactions[enacted.primary][enacted.sighted] += 1
+        return self.rivalled[enacted.primary]
 
     def tested(self, primary: int, sighted: bool) -> list[int]:
         """The alternatives that had their chance when this one was enacted, itself among them."""
-        return [each for each in self._rivals[primary] if sighted or not self.enactions[each][True]]
+        rivals = self._rivals[primary]
+        return rivals if sighted else [each for each in rivals if not self.enactions[each][True]]
 
     @property
     def blind(self) -> Flags:

@@ -19,14 +19,13 @@ class PrimarySignatures:
         self._causes = {
             primary: NoisyOr(self._features)
             for primary in range(len(body.primaries))
-            if self._alternatives.rivalled(primary)
+            if self._alternatives.rivalled[primary]
         }
         self._publish()
 
     def add(self, context: Ints, enacted: Enacted) -> None:
         """Learn from one trial: the features that were on before it, and what came of it."""
-        self._alternatives.count(enacted)
-        if enacted.primary in self._causes:
+        if self._alternatives.count(enacted):
             for rival in self._alternatives.tested(enacted.primary, enacted.sighted):
                 self._causes[rival].add(context, rival == enacted.primary)
 

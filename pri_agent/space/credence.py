@@ -22,8 +22,8 @@ MISSED = STALE + 2 * STALE_BANDS
 FRESH = MISSED + 2 * RANGES
 STATES = FRESH + 2 * RANGES * MOST_COMPANY * 3
 
-CREDIBLE = 0.5  # the share of its like that are seen again
-CREDIBLE_STALE = 0.7  # higher, since one that has strayed behind a wall is never found out
+CREDIBLE = 0.42  # the share of its like that are seen again
+CREDIBLE_STALE = 0.6  # higher, since one that has strayed behind a wall is never found out
 CASES = 200.0  # that a count goes by
 
 

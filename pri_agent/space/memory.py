@@ -24,7 +24,7 @@ from pri_agent.space.credence import (
     tally,
     trusted,
 )
-from pri_agent.space.sight import CLEAR, OUTSIDE, Sightings, exposure, sector_of, shade
+from pri_agent.space.sight import CLEAR, OUTSIDE, Sightings, exposure, sector_of
 from pri_agent.space.zones import REACH, Zone, Zones, offset
 
 POINT = np.dtype(
@@ -40,13 +40,12 @@ Memory = Annotated[NDArray[Any], POINT]
 Believed = tuple[Floats, Floats, Ints, Ints]  # x, y, channel and age
 
 # Lifetimes, in cycles since a point was last seen.
-LONG_LIFE, GLIMPSED_LIFE, FELT_LIFE, DOUBTED_LIFE = 160, 60, 30, 8
+LONG_LIFE, GLIMPSED_LIFE, FELT_LIFE, DOUBTED_LIFE = 130, 60, 30, 8
 MOST_POINTS = 2000
 # Steps within which two points are one: on a wall, of a small thing, and of empty places.
-SAME_PLACE, SAME_THING, SAME_CLEARING = 0.45, 0.9, 2.0
+SAME_PLACE, SAME_THING, SAME_CLEARING = 0.45, 1.0, 2.0
 DRIFT = 0.002  # variance that a remembered place gains in a move
 DEEP = 6.0  # variances: a point that was passed through by more than this was not there at all
-UNDERFOOT, BULK = 1.2, 0.35  # steps: how near and how wide a thing that the eye is blind to may be
 INDEX_BITS = (1 << 24) - 1
 APART = 64  # steps between colours, so that no test of them slows the search for the nearest
 
@@ -133,14 +132,6 @@ def compared(
     for at, sighting in enumerate(sightings):
         x[at], y[at] = sighting["place"].real, sighting["place"].imag + APART * sighting["channel"]
         hindmost = min(hindmost, x[at])
-    for point in old:
-        near = squared(point["place"]) < UNDERFOOT**2 and point["channel"] != EMPTY
-        if (
-            near
-            and point["age"] < LONG_LIFE
-            and cell_map[pixel_of(point["place"], pixel, side)] < 0
-        ):
-            shade(depth, point["place"], BULK)
 
     kept = 0
     for index in range(len(old)):

@@ -60,7 +60,7 @@ class Plane:
         primary = enacted.primary
         if primary != NO_PRIMARY:
             if enacted.learning and self._in_context:
-                self.recall.add(self._context, enacted, self.certitudes[primary])
+                self.recall.add(self._context, enacted, self.certitudes.item(primary))
                 if self._goes_ahead[primary]:
                     self.recall.meet(self._context)
             # A second bump from the same pose is no new evidence.

@@ -46,8 +46,7 @@ class Recall:
 
     def add(self, context: Points, enacted: Enacted, certitude: float) -> None:
         """Learn from one trial, of whose result the agent was this sure."""
-        self.alternatives.count(enacted)
-        if self.alternatives.rivalled(enacted.primary):
+        if self.alternatives.count(enacted):
             self._trials.append((context, enacted.primary, enacted.sighted))
             # A cumulative sum: it climbs only while surprises outrun what is usual.
             surprise = -math.log((certitude + 1) / 2 + 0.02)

@@ -44,7 +44,7 @@ def sector_of(point: complex) -> int:
 
 
 @inlined
-def shade(depth: Floats, point: complex, side: float) -> None:
+def _shade(depth: Floats, point: complex, side: float) -> None:
     """Let a square of this side hide what lies behind it."""
     distance, middle = math.sqrt(squared(point)) + 1e-9, _bearing(point)
     sine = min(COVER * side / distance, 1.0)
@@ -89,7 +89,7 @@ def look(
         point, side = cells[cell], sizes[cell]
         if np.isnan(side):
             continue
-        shade(depth, point, side)
+        _shade(depth, point, side)
         same, span = count, 2 * radii[colour] + side
         for at in range(count if radii[colour] else 0):
             if channel[at] == colour and squared(points[at] - point) < span**2:
