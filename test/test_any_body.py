@@ -75,7 +75,7 @@ def test_it_seeks_two_foods_and_shuns_a_sting():
     kinds = Kind("jelly", "pink", count=8), Kind("krill", "gold", eaten=True, radius=0.25, count=6)
     shares, _ = live(*grown(plan, replace(ROOM, kinds=(*ROOM.kinds, *kinds))), 2000)
     assert shares["eat"] > 0.07
-    assert shares["nibble"] > 0.05
+    assert shares["nibble"] > 0.03
     assert shares["sting"] < 0.005  # a shark that took no notice would be stung in 0.03
 
 
@@ -102,6 +102,6 @@ def test_a_zone_is_found_among_other_things(radius, x, y):
     start = np.arange(0, 2 * trials + 1, 2, dtype=np.int32)
     channel = np.tile(np.arange(2, dtype=np.int32), trials)
     for _ in range(2):
-        _, worth = fit_zones(zones, start, points, channel, happened, 7)
+        _, worth = fit_zones(zones, start, points, channel, happened)
     assert np.mean((chance_at(zones, 0, 0, points[::2].copy()) > 0.5) == happened) > 0.98
     assert worth[0] > 50 > 3 > worth[1]

@@ -72,7 +72,7 @@ class LookAhead:
         return self._sequence
 
     def _still_good(self, around: Surroundings, targets: int) -> bool:
-        """Whether a fresh sequence went as foreseen, goes straight on, and nothing has turned up."""
+        """Whether a fresh sequence went as foreseen, goes straight on, and nothing is new."""
         if len(self._sequence) < 3 or targets != self._targets:
             return False
         done, following = self._sequence[:2].tolist()

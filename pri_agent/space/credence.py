@@ -24,11 +24,14 @@ STATES = FRESH + 2 * RANGES * MOST_COMPANY * 3
 
 CREDIBLE = 0.42  # the share of its like that are seen again
 CREDIBLE_STALE = 0.6  # higher, since one that has strayed behind a wall is never found out
+# Real things seldom vanish, so a missed one is nearly always seen again. What counts for those
+# states is how often a trusted point is missed: above this share, the eye blinks.
+BLINKS = 0.04
 CASES = 200.0  # that a count goes by
 
 
 def no_fates() -> FloatTable:
-    """By state, the points that were lost and those that were seen again. Trusting at first."""
+    """By state, the cases against believing a point and those for it. Trusting at first."""
     return np.tile([0.5, 1.5], (STATES, 1))
 
 
@@ -62,13 +65,20 @@ def fresh(place: complex, small: bool, company: int, oddity: int) -> int:
 
 @inlined
 def credible(fates: FloatTable, state: int) -> bool:
-    least = CREDIBLE_STALE if STALE <= state < MISSED else CREDIBLE
+    least = CREDIBLE if not STALE <= state < FRESH else CREDIBLE_STALE if state < MISSED else BLINKS
     return bool(fates[state, 1] * (1 - least) > fates[state, 0] * least)
 
 
 @inlined
-def tally(fates: FloatTable, state: int, seen_again: int) -> None:
-    if state >= STALE:
-        fates[state, seen_again] += 1
-        fates[state, 0] *= 1 - 1 / CASES
-        fates[state, 1] *= 1 - 1 / CASES
+def _count(fates: FloatTable, state: int, column: int) -> None:
+    fates[state, column] += 1
+    fates[state, 0] *= 1 - 1 / CASES
+    fates[state, 1] *= 1 - 1 / CASES
+
+
+@inlined
+def tally(fates: FloatTable, state: int, place: complex, small: bool, seen_again: int) -> None:
+    if state == CONFIRMED:
+        _count(fates, missed(place, small), 1 - seen_again)
+    elif state >= FRESH or trusted(state):
+        _count(fates, state, seen_again)

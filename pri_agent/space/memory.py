@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pri_agent.compiled import FloatTable, IntTable, inlined, nested, pixel_of, squared
+from pri_agent.compiled import FloatTable, IntTable, inlined, nested, squared
 from pri_agent.messages import EMPTY, Floats, Ints
 from pri_agent.space.credence import (
     CONFIRMED,
@@ -155,7 +155,8 @@ def compared(
         if place.real > hindmost - SAME_CLEARING:
             shown, gap = _nearest(x, y, place.real, place.imag + APART * channel)
         if shown >= 0 and gap < max(same, 0.75 * sightings[shown]["size"]) ** 2:
-            tally(fates, state, 1)
+            if channel != EMPTY:
+                tally(fates, state, place, radius > 0, 1)
             if twin[shown] < 0:
                 twin[shown] = kept - 1
             elif channel != EMPTY and squared(old[twin[shown]]["place"] - place) < same**2:
@@ -166,12 +167,12 @@ def compared(
         if channel == EMPTY:
             point["age"] *= exposed != CLEAR and squared(place) >= 1
         elif exposed == CLEAR and trusted(state):
-            tally(fates, state, 0)
+            tally(fates, state, place, radius > 0, 0)
             point["state"] = missed(place, radius > 0)
         elif exposed == CLEAR or (state >= FRESH and exposed != OUTSIDE):
             point["state"] = GLIMPSED
             kept -= exposed == CLEAR or not credible(fates, state)
-            tally(fates, state, 0)
+            tally(fates, state, place, radius > 0, 0)
     return old[:kept], twin
 
 

@@ -14,7 +14,7 @@ from pri_agent.space.survey import Survey
 from pri_agent.state import State, gather, part_of
 from pri_agent.views import Recent
 
-RELIVED_FIT = 300  # cycles
+RELIVED_FIT, YOUNG = 300, 250  # cycles
 REMEASURE = 500  # cycles after things ceased to afford what they did: their shapes may be new too
 
 
@@ -61,7 +61,9 @@ class MetricSpace:
         if self._plane is not None and self._plane.recall.bewildered:
             self._plane.recall.start_afresh()
             self._age = 0
-        if geometry is before and not primaries_due(self._age):
+        # While the zones are young, one result can teach much, and a bump should not be repeated.
+        eager = self._age < YOUNG and self._plane is not None and self._plane.astonished
+        if geometry is before and not eager and not primaries_due(self._age):
             return
         if self._plane is None or not _alike(geometry, self._plane.geometry):
             # What was learned in another plane is useless, so relive the recent past in this one.

@@ -25,7 +25,7 @@ from pri_agent.space.sight import BEARINGS, look
 from pri_agent.space.zones import Zones, with_zones
 from pri_agent.state import State, gather, part_of
 
-EXPECTED = 0.8  # a certitude
+EXPECTED, ASTONISHING = 0.8, -0.9  # certitudes
 SURE = 0.6  # the least strength of a zone that is trusted to rule a point out
 
 
@@ -37,6 +37,7 @@ class Plane:
         self.take(geometry)
         self.recall = Recall(body)
         self._fates = no_fates()
+        self.astonished = False  # by the last cycle
         self._forget()
         self._update(awakening(0))
 
@@ -58,9 +59,12 @@ class Plane:
         if enacted.displaced:
             self._forget()
         primary = enacted.primary
+        self.astonished = False
         if primary != NO_PRIMARY:
             if enacted.learning and self._in_context:
-                self.recall.add(self._context, enacted, self.certitudes.item(primary))
+                certitude = self.certitudes.item(primary)
+                self.recall.add(self._context, enacted, certitude)
+                self.astonished = certitude < ASTONISHING
                 if self._goes_ahead[primary]:
                     self.recall.meet(self._context)
             # A second bump from the same pose is no new evidence.

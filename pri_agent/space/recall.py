@@ -19,7 +19,6 @@ from pri_agent.state import State, gather, pack_rows, unpack_rows
 
 APART = 16.0  # steps along y, for each channel, by which a context sets its points apart
 TRIALS_KEPT = 1500
-ROUNDS = 7
 EVIDENCE = 3.0  # the log-likelihood that a primary's first zone must add; twice that for others
 # Strengths: of any zone, of one that is kept on no evidence, and of one that ends curiosity.
 LEAST_STRENGTH, HELD_STRENGTH, UNDERSTOOD = 0.1, 0.4, 0.7
@@ -59,15 +58,13 @@ class Recall:
         return self._surprise > BEWILDERED and self._surprised_for > MISHAP
 
     def start_afresh(self) -> None:
-        """Drop the trials from before the surprises began, and the zones that those after belie."""
+        """Drop the trials from before the surprises began, and every zone.
+
+        Even those that seem to hold must go: a fear that is out of date would never be tested.
+        """
         while len(self._trials) > self._surprised_for:
             self._trials.popleft()
-        belied = np.zeros(len(self.zones), bool)
-        for primary in set(self.zones["primary"].tolist()):
-            own = self.zones["primary"] == primary
-            worth = self._fitted(primary, 0j, 1)[2]
-            belied[own] = worth[self.zones["channel"][own]] < -BEWILDERED / 4
-        self.zones = self.zones[~belied]
+        self.zones = self.zones[:0]
         self._encounters[:] = self._surprise = self._surprised_for = 0
         self._usual = NAIVE
 
@@ -81,14 +78,14 @@ class Recall:
             if primary != usual:
                 known = self.zones["channel"][self.zones["primary"] == primary]
                 way = np.nan_to_num(shift[usual])
-                zones, leak[primary], worth = self._fitted(primary, way, ROUNDS)
+                zones, leak[primary], worth = self._fitted(primary, way)
                 held = np.isin(zones["channel"], known) & (zones["strength"] > HELD_STRENGTH)
                 needed = np.where(held, -EVIDENCE, EVIDENCE * (1 + held.any()))
                 kept.append(zones[(worth > needed) & (zones["strength"] > LEAST_STRENGTH)])
         self.zones = np.concatenate(kept)
         self.order, self.leak = self.alternatives.order, self.alternatives.leaks(leak)
 
-    def _fitted(self, primary: int, way: complex, rounds: int) -> tuple[Zones, float, Floats]:
+    def _fitted(self, primary: int, way: complex) -> tuple[Zones, float, Floats]:
         """A zone for each channel, the leak, and what each zone is worth.
 
         Until something else is known, a thing acts on the `way` that the action takes the agent.
@@ -104,7 +101,7 @@ class Recall:
         channel = np.rint(coded.imag / APART).astype(np.int32)
         happened = np.array([trial[1] == primary for trial in trials], bool)
         points = coded - 1j * APART * channel
-        return zones, *fit_zones(zones, start, points, channel, happened, rounds)
+        return zones, *fit_zones(zones, start, points, channel, happened)
 
     def unfamiliar(self) -> Zones:
         """For each colour that is still a puzzle, the zone in which a step would meet it."""

@@ -6,6 +6,7 @@ from pri_agent.compiled import Flags, FloatTable, Points, compiled, inlined, squ
 from pri_agent.messages import Floats, Ints
 from pri_agent.space.zones import Zone, Zones, along, chance, offset
 
+ROUNDS = 7
 # How far a zone may stray from where it stood: its two ends, its radius, the log of its edge and
 # the log-odds of its strength. So a danger that is avoided, and no longer met, is not forgotten.
 SPREAD = np.array([0.15, 0.1, 0.15, 0.1, 0.3, 0.5, 1.5])
@@ -57,7 +58,7 @@ def _solved(system: FloatTable, target: Floats) -> Floats:
 
 @compiled
 def fit_zones(
-    zones: Zones, start: Ints, points: Points, channel: Ints, happened: Flags, rounds: int
+    zones: Zones, start: Ints, points: Points, channel: Ints, happened: Flags
 ) -> tuple[float, Floats]:
     """Reshape `zones`, one for each channel, by Fisher scoring of their noisy-OR.
 
@@ -69,7 +70,7 @@ def fit_zones(
     for each in range(count):
         prior[each] = _numbers(zones[each])
     leak, chances = 0.005, np.empty(count)
-    for round_ in range(rounds):
+    for round_ in range(ROUNDS):
         nearest = _nearest(zones, start, points, channel).reshape(-1, count)
         score, information = np.zeros((count, 7)), np.zeros((count, 7, 7))
         worth[:], leaked = 0, 0.0
@@ -100,7 +101,7 @@ def fit_zones(
                     for j in range(7):
                         information[each, i, j] += scale**2 * slope[i] * slope[j] / variance
         leak = max(leaked / (len(happened) + 1), LEAST_LEAK)
-        for each in range(count * (round_ < rounds - 1)):
+        for each in range(count * (round_ < ROUNDS - 1)):
             now = _numbers(zones[each])
             for i in range(7):
                 information[each, i, i] += SPREAD[i] ** -2
