@@ -19,6 +19,7 @@ CYCLES_FITTED, LEAST_SHARE = (375, 750, 2000), (0.36, 0.22, 0.16)
 IMAGINED_MISSES = 150  # so that a few lucky claims do not pass
 BROKEN_SHARE, FEWEST_CLAIMS = 0.12, 100  # for any one primary
 EARLY_TRIALS = (50, 75)  # cycles after which a first geometry may already have proved itself
+OVERLAP = "no layout of the cells foresees new views. Is a turn at most half as wide as the view?"
 GROWTH = 2.4  # fits are dear, so a good one stands until there are this many times the cycles
 RETRY = 1000  # cycles, while there is no geometry
 
@@ -56,7 +57,7 @@ class Survey:
             if self._deserves(self._candidate, recent, waited):
                 self.geometry, self._candidate = self._candidate, None
             elif waited == TICK:
-                self._candidate, self._failure = None, "no layout of the cells foresees new views"
+                self._candidate, self._failure = None, OVERLAP
         fresh = signatures.visual_version > self._visual_version
         self._visual_version = signatures.visual_version
         if self.geometry is None:
