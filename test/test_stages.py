@@ -19,6 +19,7 @@ from pri_agent import Agent, InputError
 from pri_agent.life import Life
 from pri_agent.methods import METHODS, ROLES, SHIPPED, compose, stages_of
 from pri_agent.packing import pack_model, unpack_model
+from pri_agent.space.affordances import INSTANCE_RADIUS
 from pri_agent.stages import Chain, find_method
 from pri_lab.options import RunOptions
 from pri_sim.files import load_world
@@ -77,11 +78,16 @@ def test_the_shipped_methods_fit_together(method):
 def test_the_manuals_memory_is_short(write):
     write(EXAMPLE)
     chain, world = Chain(SHARK, 0, "space=mine:Goldfish"), load_world("default", "shark", 0)
-    ages = set()
+    ages, gaps = set(), []
     for _ in range(1500):
         chain.step(world.enact(chain.decision.intend()))
-        ages.update(chain.surroundings.age)
+        around = chain.surroundings
+        ages.update(around.age)
+        for x, y in zip(around.affordances.x, around.affordances.y, strict=True):
+            gaps.append(np.hypot(around.x - x, around.y - y).min(initial=np.inf))
     assert ages == {0, 1, 2}
+    # The decision heads for affordances, so none may outlast the points that it stands for.
+    assert len(gaps) > 1000 and max(gaps) < INSTANCE_RADIUS
 
 
 def test_the_manuals_decision_learns_to_keep_off_walls(write):
