@@ -43,7 +43,7 @@ class Monitor:
     ) -> None:
         self._options, self._seed, self._method = options, seed, method
         self._tally = Tally(world, body, age, motives)
-        self._coefficients, self._trouble, self._warned = coefficients, "", False
+        self._coefficients, self._trouble = coefficients, ""
         self._progress = Progress(self._tally, options.cycles)
         self._slows_at = options.cycles if options.goes_on else None
         self._picture: Path | None = None
@@ -70,11 +70,12 @@ class Monitor:
             self._progress = Progress(self._tally, None)
 
     def note_trouble(self, trouble: str) -> None:
-        """Take what the space stage says now. The user is told of trouble only once."""
-        self._trouble = trouble
-        if trouble and not self._warned:
-            self._warned = True
+        """Take what the space stage says now. The user is told when trouble begins and ends."""
+        if trouble and not self._trouble:
             self._progress.say(f"Trouble: {trouble}")
+        elif self._trouble and not trouble:
+            self._progress.say("The trouble is over: the space has now been learned.")
+        self._trouble = trouble
 
     def finish(self) -> None:
         """Draw the picture and print the summary. Raises InputError if it cannot be saved."""

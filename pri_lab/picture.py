@@ -22,7 +22,7 @@ from matplotlib.text import Annotation
 from matplotlib.ticker import MaxNLocator
 
 from pri_lab.tally import PATH_CYCLES, Step, Tally, Thing
-from pri_sim.plans import Kind
+from pri_sim.plans import Kind, WorldPlan
 
 INK, FLOOR, BLUE, ORANGE = "#22303c", "#f7f9fb", "#0072b2", "#d55e00"
 SOLID_COLOURS = ("#5b6670", "#9aa3ab", "#7d6b57")
@@ -71,7 +71,7 @@ def compose(tally: Tally, caption: str, settings: str = "") -> Figure:
     ):
         _draw_path(axes[when[0]], tally, steps[part], valences[part], when, age)
     _draw_curves(axes["V"], axes["R"], tally)
-    _draw_legend(figure, tally.world.kinds)
+    _draw_legend(figure, tally.world)
     title = f"Learning from interaction: {_shorten(caption, 110)}"
     heading = figure.suptitle(f"{title}\n", x=0.008, ha="left", fontsize=14, fontweight="bold")
     figure.add_artist(Annotation(_shorten(settings, 150), (0, 0), xycoords=heading, va="bottom"))
@@ -172,13 +172,15 @@ def _draw_curves(valence: Axes, rates: Axes, tally: Tally) -> None:
         valence.set_xlabel("")
 
 
-def _draw_legend(figure: Figure, kinds: Sequence[Kind]) -> None:
+def _draw_legend(figure: Figure, world: WorldPlan) -> None:
+    kinds = world.kinds
+    present = [(at, kind) for at, kind in enumerate(kinds) if kind.count or at in world.tiles]
     entries: list[tuple[str, dict[str, Any]]] = [
         (
             _shorten(kind.name, 20),
             {"marker": "s" if kind.solid else "o", "ms": 11, "ls": "", "c": _colour(kinds, index)},
         )
-        for index, kind in enumerate(kinds[:LEGEND_KINDS])
+        for index, kind in present[:LEGEND_KINDS]
     ]
     entries += [("path", PATH), ("start", START), ("meal", MEAL), ("bump", BUMP)]
     figure.legend(

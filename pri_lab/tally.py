@@ -42,7 +42,7 @@ class Tally:
             for primary, kind in body.touching.items()
             if kind in kinds
         }
-        self.meals = {primary for primary, kind in touched.items() if kind.eaten}
+        self.meals = {each for each, kind in touched.items() if kind.eaten and body.gain(each) > 0}
         self.bumps = {primary for primary, kind in touched.items() if kind.solid}
 
         self.lived, self.motives = 0, motives or Motives(self.body)

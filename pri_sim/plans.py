@@ -66,3 +66,9 @@ class BodyPlan:
     radius: float = 0.4
     noise: Noise = Noise()
     shuffle: bool = False  # number the cells in a random order, the same for any seed
+
+    def gain(self, primary: int) -> float:
+        """How much better a primary is liked than its alternative that touches nothing."""
+        own = self.body.primaries[primary]
+        plain = (each for each in self.body.primaries if each.name not in self.touching)
+        return own.valence - next(each.valence for each in plain if each.action == own.action)

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pri_agent.motives import Motives
 from pri_lab import monitor as monitor_module
 from pri_lab.monitor import Monitor
 from pri_lab.options import RunOptions
@@ -99,3 +100,25 @@ def test_names_stay_text_in_the_picture():
     world = replace(WORLD, kinds=(*WORLD.kinds[:2], replace(WORLD.kinds[2], name=name)))
     svg = ElementTree.fromstring(draw(tally_of([GLIDE], world), "$a^$ \udcff", "svg"))
     assert {name, "Learning from interaction: $a^$ ?"} <= set(svg.itertext())
+
+
+def test_eating_what_is_disliked_is_no_meal():
+    body = Motives(BODY.body).with_valences({"feed": -50}).body
+    tally = Tally(WORLD, replace(BODY, body=body), 0)
+    tally.add(steps(FEED, GLIDE), THINGS)
+    assert (tally.latest().prey, tally_of([FEED, GLIDE]).latest().prey) == (0, 500)
+
+
+def test_the_legend_lists_only_what_the_world_has():
+    wall, prey, algae = WORLD.kinds
+    world = replace(WORLD, kinds=(wall, replace(prey, count=0), algae))
+    [legend] = compose(tally_of([GLIDE], world), "").legends
+    assert [text.get_text() for text in legend.texts[:3]] == ["wall", "algae", "path"]
+
+
+def test_trouble_is_told_when_it_begins_and_when_it_is_over(capsys):
+    monitor = Monitor(RunOptions(), WORLD, BODY, seed=0, method="m", age=0)
+    for trouble in ("", "lost", "still lost", "", "", "lost again"):
+        monitor.note_trouble(trouble)
+    begun, over, again = capsys.readouterr().err.splitlines()
+    assert (begun, again) == ("Trouble: lost", "Trouble: lost again") and "is over" in over

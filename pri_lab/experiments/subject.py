@@ -64,13 +64,15 @@ class Setup:
     @cached_property
     def meals(self) -> list[int]:
         """The primaries that are better for touching a disc, the best first."""
-        meals = [each for each in self.kind_of if each not in self.bumps and self._gain(each) > 0]
-        return sorted(meals, key=self._gain, reverse=True)
+        gain = self.body_plan.gain
+        meals = [each for each in self.kind_of if each not in self.bumps and gain(each) > 0]
+        return sorted(meals, key=gain, reverse=True)
 
     @cached_property
     def harms(self) -> list[int]:
         """The primaries that are worse for touching a disc."""
-        return [each for each in self.kind_of if each not in self.bumps and self._gain(each) < 0]
+        gain = self.body_plan.gain
+        return [each for each in self.kind_of if each not in self.bumps and gain(each) < 0]
 
     @cached_property
     def prey(self) -> int | None:
@@ -114,10 +116,6 @@ class Setup:
         """The primary that touches this kind: the stride's, if it has one."""
         primaries = (primary for primary, touched in self.kind_of.items() if touched == kind)
         return min(primaries, key=lambda primary: self.body.action_of[primary] != self.stride)
-
-    def _gain(self, primary: int) -> float:
-        valences = self.body.valences
-        return valences[primary] - valences[self.plain[self.body.action_of[primary]]]
 
     def sees(self, points: Points) -> Flags:
         """Which of these points, in the body's frame, the retina covers."""
