@@ -74,6 +74,46 @@ def test_a_students_stage_is_scored_and_cannot_spoil_the_json(start, tmp_path):
     assert result["figures"]["share_of_oracle"] == -10 / result["rows"][1]["figures"]["valence"]
 
 
+DIALLED = """
+from pri_agent.coefficients import Coefficient
+from pri_agent.messages import SpaceModel, Surroundings
+
+class Lost:
+    GIVES = SpaceModel
+
+    def __init__(self, body, seed):
+        self.model = SpaceModel(trouble="it is dark" if seed else "")
+
+    def step(self, prediction, signatures):
+        return Surroundings(0, 0, False, 0, prediction.certitudes)
+
+class Dialled:
+    COEFFICIENTS = {"spin": Coefficient(0, 0, 1), "spare": Coefficient(2, 0, 9)}
+
+    def __init__(self, body, seed):
+        pass
+
+    def step(self, surroundings, space):
+        pass
+
+    def intend(self):
+        return "left90" if self.coefficients["spin"] else "forward"
+"""
+
+
+def test_trouble_and_coefficients_are_reported(start, tmp_path):
+    (tmp_path / "mine.py").write_text(DIALLED)
+    words = "foraging --seeds 0-2 --cycles 100 --space mine:Lost --decision mine:Dialled"
+    words += " --set spin=1 --workers 1 --out a.svg --json"
+    status, out, err = finish(start(*PRI, *words.split()))
+    result = json.loads(out)
+    assert status == 0 and "Trouble in 2 of 3 lives" in err and "it is dark" in err
+    assert [row["trouble"] for row in result["rows"]] == [{"it is dark": 2}, {}, {}]
+    assert result["settings"]["coefficients"] == {"spin": 1, "spare": 2}
+    assert result["figures"]["valence"] == -3  # it only turned
+    assert f"spin 1, pri {version('pri_agent')}" in (tmp_path / "a.svg").read_text()
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
@@ -82,6 +122,8 @@ def test_a_students_stage_is_scored_and_cannot_spoil_the_json(start, tmp_path):
         ("foraging --seeds 0-999999", "1 to 1,000 seeds"),
         ("foraging --seeds few", "such as 0-19"),
         ("foraging --cycles 0", "--cycles"),
+        ("foraging --set discount", "NAME=NUMBER"),
+        ("foraging --set discount=2", "the coefficient discount"),
         ("foraging --out --json", "expected a value"),
         ("foraging --out a.gif", ".png, .svg or .pdf"),
         ("foraging --body sharc", "did you mean 'shark'"),

@@ -44,12 +44,14 @@ def conduct(name: str, settings: Settings, stop: Stop) -> int:
         return 128 + (stop.signal or 0)
 
     setting = f"world {settings.world}, body {settings.body}, seeds {span(settings.seeds)}"
+    setting += "".join(f", {key} {value:g}" for key, value in settings.set.items())
     if any(row.arm.name == STAGED for row in report.rows):
         notes.append(STAGED_NOTE)
     report = report._replace(notes=[*report.notes, *notes])
     record = _record(name, settings, study) | as_json(report) | {"picture": None}
     try:
-        picture = render(report.draw, f"{name}: {setting}", picture_format(settings.out))
+        caption = f"{name}: {setting}, pri {record['version']}"
+        picture = render(report.draw, caption, picture_format(settings.out))
         record["picture"] = str(save_picture(picture, settings.out, name))
     finally:  # the figures took minutes, and are worth having with no picture
         if settings.json:
@@ -66,7 +68,7 @@ def _study(settings: Settings, stop: Stop) -> tuple[Study, list[str]]:
     named = settings.method, settings.signatures, settings.space, settings.decision
     method, notes = compose(*named), []
     world = load_world(settings.world, settings.body, settings.seeds[0])
-    check_life(None, world.body, method)
+    check_life(None, world.body, method, coefficients=settings.set)
     paper_seeds = settings.seeds[: settings.paper_seeds if method == PAPER or not any(named) else 0]
     if paper_seeds:
         try:
@@ -82,6 +84,7 @@ def _study(settings: Settings, stop: Stop) -> tuple[Study, list[str]]:
         settings.paper_cycles,
         settings.staged_cycles,
         partial(run_jobs, workers=settings.workers, stop=stop),
+        settings.set,
     )
     return study, notes
 
@@ -103,6 +106,6 @@ def _record(name: str, settings: Settings, study: Study) -> dict[str, Any]:
             "staged_cycles": study.staged_cycles,
             "valences": dict(zip(body.names, body.valences, strict=True)),
             "needs": [asdict(need) for need in body.needs],
-            "coefficients": defaults(known_coefficients(study.method)),
+            "coefficients": defaults(known_coefficients(study.method)) | dict(settings.set),
         },
     }

@@ -69,13 +69,13 @@ def _trial(life: Life) -> Outcome:
     curve[0] += life.arm.cycles
 
     hungry = copy.deepcopy(grown)
-    body = _with_needs(setup, [hunger]).body
+    body, chosen = _with_needs(setup, [hunger]).body, life.coefficients
     for name, level in ("hungry", 1.0), ("full", 0.0):
         # The level is held, so that a meal does not end the state that is being measured.
         held = replace(hunger, start=level, rise=0, eased_by={})
-        hungry.chain.motives = Motives(replace(body, needs=[held]))
+        hungry.chain.motives = Motives(replace(body, needs=[held]), chosen)
         values[f"prey_when_{name}"] = _meals(hungry, PHASE).mean()
-    hungry.chain.motives = Motives(body)
+    hungry.chain.motives = Motives(body, chosen)
     trace = np.array(
         [(_meals(hungry, 1)[0], hungry.chain.motives.levels[hunger.name]) for _ in range(TRACED)]
     )

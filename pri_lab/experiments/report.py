@@ -50,8 +50,16 @@ def table(report: Report) -> str:
         "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip()
         for first, *rest in lines
     ]
-    notes = [textwrap.fill(note, WIDTH) for note in report.notes]
+    notes = [textwrap.fill(note, WIDTH) for note in [*_troubles(report), *report.notes]]
     return "\n".join([*text, *[""] * bool(notes), *notes])
+
+
+def _troubles(report: Report) -> list[str]:
+    return [
+        f"Trouble in {count} of {len(row.outcomes)} lives ({row.arm.name}): {trouble}"
+        for row in report.rows
+        for trouble, count in row.troubles.items()
+    ]
 
 
 def _cell(value: float | None, form: str) -> str:
@@ -66,6 +74,7 @@ def as_json(report: Report) -> dict[str, Any]:
             "cycles": row.arm.cycles,
             "seeds": list(row.arm.seeds),
             "figures": _finite(row.figures),
+            "trouble": row.troubles,
             "per_seed": {
                 key: [each if math.isfinite(each) else None for each in row.values(key).tolist()]
                 for key in row.keys
@@ -75,6 +84,7 @@ def as_json(report: Report) -> dict[str, Any]:
     ]
     return {
         "figures": rows[0]["figures"],
+        "trouble": rows[0]["trouble"],
         "published": {each.key: each.published for each in report.measured if each.published},
         "notes": list(report.notes),
         "rows": rows,

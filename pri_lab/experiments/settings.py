@@ -2,12 +2,14 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import click
 
+from pri_agent import coefficients
 from pri_lab.experiments import Entry
 from pri_lab.output import DEFAULT_FOLDER
 
@@ -26,6 +28,7 @@ class Settings:
     signatures: str | None
     space: str | None
     decision: str | None
+    set: Mapping[str, float]
     cycles: int
     workers: int | None
     out: Path
@@ -52,6 +55,14 @@ def _word(text: str) -> str:
     return os.path.expanduser(text)
 
 
+def _set(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> dict[str, float]:
+    text = ",".join(texts)
+    try:
+        return coefficients.parse(text)
+    except ValueError as error:
+        raise click.BadParameter(f"expected {error}, not {text!r}") from None
+
+
 def options(entry: Entry) -> list[click.Parameter]:
     """Those of the fields of `Settings` that mean something to this experiment."""
 
@@ -76,6 +87,14 @@ def options(entry: Entry) -> list[click.Parameter]:
         option("--signatures", stage, None, "Another signature stage."),
         option("--space", stage, None, "Another space stage."),
         option("--decision", stage, None, "Another decision stage."),
+        click.Option(
+            ["--set"],
+            metavar="NAME=VALUE,...",
+            help="Coefficients of the decision stage under study.",
+            type=_word,
+            multiple=True,
+            callback=_set,
+        ),
         option("--cycles", "N", entry.cycles, "The age at which an agent is tested.", age),
         *(each for each in comparisons if each.opts[0] in entry.compared),
         option("--workers", "N", None, "Processes. By default, one for each core.", workers),

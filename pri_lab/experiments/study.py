@@ -1,14 +1,16 @@
 """What an experiment is given: a set-up, the learners to compare, and a way to run their lives."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from pri_agent.messages import Floats
-from pri_agent.stages import Chain
+from pri_agent.methods import stages_of
+from pri_agent.motives import Motives
+from pri_agent.stages import Chain, trouble_of
 from pri_lab import staged
 from pri_lab.experiments.subject import Setup, Subject
 
@@ -20,6 +22,7 @@ class Outcome(NamedTuple):
 
     values: Mapping[str, float]
     shown: Any = None  # for the picture
+    trouble: str = ""  # why its space could not be learned
 
 
 Trial = Callable[["Life"], Outcome]
@@ -39,6 +42,16 @@ class Life(NamedTuple):
     setup: Setup
     arm: Arm
     seed: int
+    coefficients: Mapping[str, float]  # those that the user set
+    born: list[Subject]  # for this life, so far
+
+    def outcome(self) -> Outcome:
+        """Run the trial, and add any trouble that its learners are left in."""
+        outcome = self.arm.trial(self)
+        troubles = (trouble_of(subject.chain.space) for subject in self.born)
+        trouble = next(filter(None, troubles), "")
+        self.born.clear()
+        return outcome._replace(trouble=trouble)
 
     @property
     def drawn(self) -> bool:
@@ -47,8 +60,10 @@ class Life(NamedTuple):
 
     def subject(self) -> Subject:
         assert self.arm.method is not None
-        chain = Chain(self.setup.body, self.seed, self.arm.method)
-        return Subject(self.setup, self.setup.world(self.seed), chain)
+        body = self.setup.body
+        chain = Chain(body, self.seed, self.arm.method, Motives(body, self.coefficients))
+        self.born.append(Subject(self.setup, self.setup.world(self.seed), chain))
+        return self.born[-1]
 
     def grown(self) -> Subject:
         """The subject at the age at which it is tested."""
@@ -56,7 +71,9 @@ class Life(NamedTuple):
             world, usual = self.setup.world(self.seed), staged.Stages()
             stages = staged.Stages(*(each * self.arm.cycles // sum(usual) for each in usual))
             agent = cast(Chain, staged.staged_agent(world, self.seed, stages))
-            return Subject(self.setup, world, agent)
+            subject = Subject(self.setup, world, agent)
+            subject.set_coefficients(**self.coefficients)
+            return subject
         subject = self.subject()
         subject.live(self.arm.cycles)
         return subject
@@ -79,6 +96,11 @@ class Row:
     def shown(self) -> Any:
         return self.outcomes[0].shown
 
+    @property
+    def troubles(self) -> dict[str, int]:
+        """How many lives had each trouble."""
+        return dict(Counter(each.trouble for each in self.outcomes if each.trouble))
+
     def values(self, key: str) -> Floats:
         return np.array([outcome.values[key] for outcome in self.outcomes], float)
 
@@ -99,6 +121,7 @@ class Study:
     paper_cycles: int
     staged_cycles: int
     run_jobs: Callable[[Sequence[Callable[[], Outcome]]], list[Outcome]]
+    coefficients: Mapping[str, float] = field(default_factory=dict)  # those that the user set
 
     def newborn(self) -> Subject:
         """An agent in this process, for finding out what applies before any life is lived."""
@@ -124,10 +147,17 @@ class Study:
         arm = Arm(STAGED, trial, PAPER, self.paper_seeds, self.staged_cycles)
         return [arm] if self.paper_seeds else []
 
+    def life(self, arm: Arm, seed: int) -> Life:
+        """What the user set holds wherever the decision stage is the one under study."""
+        same = (
+            arm.method and stages_of(arm.method)["decision"] == stages_of(self.method)["decision"]
+        )
+        return Life(self.setup, arm, seed, self.coefficients if same else {}, [])
+
     def run(self, arms: Sequence[Arm]) -> list[Row]:
         # The longest lives go first, so that no core is left alone with one at the end.
         order = sorted(arms, key=lambda arm: (PAPER not in (arm.method or ""), -arm.cycles))
-        lives = [Life(self.setup, arm, seed) for arm in order for seed in arm.seeds]
-        outcomes = iter(self.run_jobs([partial(life.arm.trial, life) for life in lives]))
+        lives = [self.life(arm, seed) for arm in order for seed in arm.seeds]
+        outcomes = iter(self.run_jobs([life.outcome for life in lives]))
         rows = {id(arm): Row(arm, [next(outcomes) for _ in arm.seeds]) for arm in order}
         return [rows[id(arm)] for arm in arms]
