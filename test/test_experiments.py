@@ -79,6 +79,15 @@ def brief(monkeypatch):
         monkeypatch.setattr(f"pri_lab.experiments.{name}", value)
 
 
+def test_a_mesh_of_a_few_cells_is_not_scored(ray, brief, monkeypatch):
+    mesh = np.full((ray.body.cells, len(ray.body.primaries)), complex(math.nan))
+    monkeypatch.setattr("pri_lab.experiments.signatures._mesh", lambda *_: mesh)
+    for cells, error in (1, math.inf), (30, 0):
+        mesh[:cells, 0] = ray.centres[:cells]
+        [row] = run("signatures", replace(study_of(ray, 100), method="paper")).rows
+        assert row.figures["mesh_error"] == error
+
+
 def test_meanings_come_from_what_primaries_touch(ray):
     names = ray.body.names
     assert [[names[at] for at in each] for each in (ray.meals, ray.bumps)] == [["one"], ["four"]]

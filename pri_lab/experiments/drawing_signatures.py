@@ -71,7 +71,8 @@ def _frame(axes: Axes, setup: Setup, radius: float = np.inf) -> None:
 def _draw_signature(axes: Axes, setup: Setup, own: Weights, title: str) -> None:
     axes.set_title(title)
     if not len(own.weight):
-        axes.text(0.5, 0.6, "no weights", transform=axes.transAxes, ha="center", style="italic")
+        text = "no weight above\nthe threshold"
+        axes.text(0.5, 0.6, text, transform=axes.transAxes, ha="center", style="italic")
         return
     # The groups of visual interactions are laid over one another.
     (cell, channel), which = np.unique(

@@ -20,6 +20,7 @@ from pri_lab.experiments.weights import ANY, Weights, barycentres, links, read_w
 MERGED = "paper,signatures=merged"
 TESTED = 3000  # cycles
 ONWARD = 0.7  # the share of those in which the driver takes the action with most alternatives
+LEAST_MESH = 30  # cells gathered: a lone few are the easiest, and would flatter
 
 MEASURES = [
     Measure("bumps_foreseen", "Bumps foreseen (F1)", ".2f"),
@@ -47,6 +48,7 @@ def run(study: Study) -> Report:
         f" {TESTED:,} more cycles of random driving with learning off. A method that shares visual"
         " interactions between primaries has no mesh to learn, and no context to complete. The"
         " published signatures are from cycle 20,000, and the merged ones (Fig. 20) from 2,000."
+        f" A mesh of under {LEAST_MESH} cells counts as none."
     ]
     return Report(MEASURES, rows, partial(draw, study.setup, rows), notes)
 
@@ -63,7 +65,8 @@ def _trial(life: Life) -> Outcome:
         if isinstance(stage, PaperSignatures):
             mesh = _mesh(setup, weights, setup.plain[setup.stride or 0])
             errors = np.abs(mesh - setup.centres[:, None])[np.isfinite(mesh)] / setup.grain
-            values["mesh_error"] = float(np.median(errors)) if len(errors) else math.inf
+            enough = np.isfinite(mesh).any(1).sum() >= LEAST_MESH
+            values["mesh_error"] = float(np.median(errors)) if enough else math.inf
             values["completed_right"], context = _completion(subject, stage, random.Random(0))
             shown = Shown(weights, mesh, context)
     return Outcome(values, shown if life.drawn else None)
