@@ -5,6 +5,7 @@ from dataclasses import replace
 from numbers import Integral
 
 from pri_agent.body import Body
+from pri_agent.coefficients import checked
 from pri_agent.errors import InputError
 from pri_agent.life_format import Header
 from pri_agent.loading import known_coefficients, one_line, stage_classes
@@ -15,6 +16,10 @@ from pri_agent.stages import Chain
 MAX_SEED = 2**63 - 1
 
 Coefficients = Mapping[str, float] | None
+
+
+class BadCoefficient(InputError):
+    """The fault is in a value that the user gave, and not in a life."""
 
 
 def check_request(body: Body, method: str | None, seed: int | None) -> None:
@@ -72,7 +77,13 @@ def _checked(header: Header, coefficients: Coefficients) -> Header:
     if header.method not in METHODS:
         stage_classes(header.method)
     if coefficients or motives.chosen or motives.body.needs:
-        motives = motives.suited_to(known_coefficients(header.method), coefficients or {})
+        known = known_coefficients(header.method)
+        try:
+            for name, value in (coefficients or {}).items():
+                checked(name, value, known)
+        except InputError as error:
+            raise BadCoefficient(str(error)) from None
+        motives = motives.suited_to(known, coefficients or {})
     return replace(header, motives=motives)
 
 

@@ -13,7 +13,14 @@ from typing import Any
 
 from pri_agent.body import Body
 from pri_agent.errors import InputError
-from pri_agent.learners import Coefficients, check_request, continued_header, new_header, try_out
+from pri_agent.learners import (
+    BadCoefficient,
+    Coefficients,
+    check_request,
+    continued_header,
+    new_header,
+    try_out,
+)
 from pri_agent.life_format import (
     APPLICATION_ID,
     CHECKSUM,
@@ -142,6 +149,8 @@ class Life:
         """The header with which to go on. Raises if the life and the request disagree."""
         try:
             return continued_header(self.header, body, method, seed, coefficients)
+        except BadCoefficient:
+            raise
         except InputError as error:
             raise InputError(f"{self.path}: {error}") from None
 

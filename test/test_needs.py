@@ -146,6 +146,12 @@ def test_a_wrong_need_is_named(make, cause):
         Agent(replace(SHARK, needs=make()), **TOYS)
 
 
+def test_a_wrong_coefficient_is_not_blamed_on_the_life(path):
+    Agent(SHARK).save(path)
+    with pytest.raises(InputError, match=r"^the coefficient discount"):
+        RunOptions(life=path, set={"discount": 2}).check()
+
+
 def test_damaged_needs_in_a_life_get_one_line(path):
     Agent(SHARK).save(path)
     damaged = json.dumps(Life(path).header.motives.to_settings() | {"needs": [{"name": 1}]})
