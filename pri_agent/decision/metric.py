@@ -29,7 +29,7 @@ class MetricDecision:
     NEEDS = SpaceModel
     COEFFICIENTS: ClassVar[Mapping[str, Coefficient]] = {
         "discount": Coefficient(0.9, 0.3, 0.98, "what is left of a valence one cycle later"),
-        "caution": Coefficient(5.0, 0, 100, "how much more a harm weighs than its valence says"),
+        "caution": Coefficient(1.5, 0, 100, "how much more a harm weighs than its valence says"),
         "curiosity": Coefficient(
             0.5, 0, 10, "the worth of meeting an unknown thing, as a share of the valences' range"
         ),

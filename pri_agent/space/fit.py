@@ -63,9 +63,9 @@ def fit_geometry(
     geometry, tied_to = _find_moves(laid_out[0], foresight, action_of)
     if not abs(geometry.shift[straight]) > 0.5:
         raise NoGeometry("no action seems to take it straight on")
-    radii = thing_radii(geometry.cells, views, body.channels)
+    radii = thing_radii(geometry.cells, views, known.radii if known else np.zeros(body.channels))
     geometry = refine(geometry._replace(radii=radii), views, tied_to, straight)
-    return geometry._replace(radii=thing_radii(geometry.cells, views, body.channels))
+    return geometry._replace(radii=thing_radii(geometry.cells, views, radii))
 
 
 def _beyond_doubt(known: Geometry, foresight: Foresight) -> bool:

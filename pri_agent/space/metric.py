@@ -15,7 +15,6 @@ from pri_agent.state import State, gather, part_of
 from pri_agent.views import Recent
 
 RELIVED_FIT, YOUNG = 300, 250  # cycles
-REMEASURE = 500  # cycles after things ceased to afford what they did: their shapes may be new too
 
 
 class MetricSpace:
@@ -50,8 +49,8 @@ class MetricSpace:
         self._age += 1
         before = self._survey.geometry
         self._survey.update(self._recent, signatures)
-        if self._age == REMEASURE:
-            self._survey.measure_things(self._recent, REMEASURE)
+        if self._age == YOUNG and self._survey.reshape(self._recent, YOUNG):
+            self._plane = None  # what was learned of things in the wrong shapes would mislead
         geometry = self._survey.geometry
         if geometry is None:
             trouble = self._survey.trouble

@@ -4,7 +4,7 @@ A camera is blind at the robot's feet, so what it bumps into was often last seen
 """
 
 import math
-from collections import deque
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -18,7 +18,7 @@ from pri_agent.space.zones import REACH, ZONE, Zones, chance, offset
 from pri_agent.state import State, gather, pack_rows, unpack_rows
 
 APART = 16.0  # steps along y, for each channel, by which a context sets its points apart
-TRIALS_KEPT = 1500
+TRIALS_KEPT, RESULTS_KEPT = 1500, 12
 EVIDENCE = 3.0  # the log-likelihood that a primary's first zone must add; twice that for others
 # Strengths: of any zone, of one that is kept on no evidence, and of one that ends curiosity.
 LEAST_STRENGTH, HELD_STRENGTH, UNDERSTOOD = 0.1, 0.4, 0.7
@@ -36,7 +36,7 @@ class Recall:
     def __init__(self, body: Body) -> None:
         self._channels = body.channels
         self.alternatives = Alternatives(body)
-        self._trials: deque[tuple[Points, int, bool]] = deque(maxlen=TRIALS_KEPT)
+        self._trials: list[tuple[Points, int, bool]] = []
         self._encounters = np.zeros(body.channels)
         self._surprise, self._usual, self._surprised_for = 0.0, NAIVE, 0
         self.zones = np.zeros(0, ZONE)
@@ -62,8 +62,7 @@ class Recall:
 
         Even those that seem to hold must go: a fear that is out of date would never be tested.
         """
-        while len(self._trials) > self._surprised_for:
-            self._trials.popleft()
+        self._trials = self._trials[max(0, len(self._trials) - self._surprised_for) :]
         self.zones = self.zones[:0]
         self._encounters[:] = self._surprise = self._surprised_for = 0
         self._usual = NAIVE
@@ -73,6 +72,7 @@ class Recall:
         _count_encounters(context, self._encounters)
 
     def fit(self, shift: Points) -> None:
+        self._prune()
         kept, leak = [self.zones[:0]], np.zeros(len(shift))
         for primary, usual in enumerate(self.alternatives.usual):
             if primary != usual:
@@ -84,6 +84,16 @@ class Recall:
                 kept.append(zones[(worth > needed) & (zones["strength"] > LEAST_STRENGTH)])
         self.zones = np.concatenate(kept)
         self.order, self.leak = self.alternatives.order, self.alternatives.leaks(leak)
+
+    def _prune(self) -> None:
+        """Keep old trials of rare results, or the zone of a harm that is avoided would wither."""
+        old, recent = self._trials[:-TRIALS_KEPT], self._trials[-TRIALS_KEPT:]
+        results, rare = Counter(trial[1] for trial in recent), []
+        for trial in reversed(old):
+            if results[trial[1]] < RESULTS_KEPT:
+                results[trial[1]] += 1
+                rare.append(trial)
+        self._trials = rare[::-1] + recent
 
     def _fitted(self, primary: int, way: complex) -> tuple[Zones, float, Floats]:
         """A zone for each channel, the leak, and what each zone is worth.

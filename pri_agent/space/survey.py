@@ -67,11 +67,16 @@ class Survey:
         if due:
             self._fit(recent, signatures)
 
-    def measure_things(self, recent: Recent, cycles: int) -> None:
-        """Find again, from the last few cycles alone, which colours have small things."""
-        if self.geometry is not None:
-            radii = thing_radii(self.geometry.cells, recent.views(cycles), self._body.channels)
-            self.geometry = self.geometry._replace(radii=radii)
+    def reshape(self, recent: Recent, cycles: int) -> bool:
+        """Whether other colours have been the small things of late. If so, go by them."""
+        if (geometry := self.geometry) is None:
+            return False
+        radii = thing_radii(geometry.cells, recent.views(cycles), geometry.radii)
+        if np.array_equal(radii > 0, geometry.radii > 0):
+            return False
+        self.geometry, self._candidate = geometry._replace(radii=radii), None
+        recent.drop_until(recent.cycles[-1].cycle - cycles)
+        return True
 
     def _fit(self, recent: Recent, signatures: SignatureModel) -> None:
         self._fitted_at = self._age

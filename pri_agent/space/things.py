@@ -12,12 +12,15 @@ MOST_SIGHTINGS = 10_000
 MOST_SPRAWLING = 0.65  # of its sightings; small things often lie close together by chance
 
 
-def thing_radii(cells: Points, views: Views, channels: int) -> Floats:
-    """For each channel, how deep its things are, or 0 if they sprawl as walls do."""
-    count, sprawling, spread = _shapes(views, cells[views.cell], channels)
-    small = (count >= 10) & (sprawling < MOST_SPRAWLING * count)
+def thing_radii(cells: Points, views: Views, unseen: Floats) -> Floats:
+    """For each channel, how deep its things are, or 0 if they sprawl as walls do.
+
+    A colour that these views hardly show gets its value from `unseen`.
+    """
+    count, sprawling, spread = _shapes(views, cells[views.cell], len(unseen))
+    small = sprawling < MOST_SPRAWLING * count
     spread = np.sqrt(spread / np.maximum(count, 1))
-    return np.where(small, np.maximum(DEPTH_PER_SPREAD * spread, 0.01), 0.0)
+    return np.where(count < 10, unseen, small * np.maximum(DEPTH_PER_SPREAD * spread, 0.01))
 
 
 @compiled
