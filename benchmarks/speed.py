@@ -85,6 +85,7 @@ def main() -> None:
         (6000, "--in-process --body fine.yaml", SEEDS[:1]),
         (6000, "", SEEDS),
         (20_000, "--life shark.life", SEEDS[:1]),
+        (120_000, "--in-process --method paper", SEEDS[:1]),
     ):
         rate, seconds, peak = np.median([run(cycles, seed, options) for seed in seeds], 0)
         command = f"pri run shark {options}".strip()
