@@ -95,6 +95,8 @@ def cast(
         tangent_squared = centre.real**2 + centre.imag**2 - discs[disc, 2] ** 2
         if not 0 < tangent_squared < (reach + discs[disc, 2]) ** 2:
             continue
+        if centre.real < -discs[disc, 2] and rays[0].real >= 0:
+            continue  # wholly behind an eye that sees no more than 180°
         for ray in range(len(rays)):
             along = centre.real * rays[ray].real + centre.imag * rays[ray].imag
             if along > 0 and along * along > tangent_squared:

@@ -9,7 +9,7 @@ from pri_agent.compiled import FloatTable, Points, compiled, inlined, pixel_of, 
 from pri_agent.decision.prospect import PIXEL as CHART_PIXEL
 from pri_agent.decision.prospect import SIDE as CHART_SIDE
 from pri_agent.decision.rules import Outcomes, Worths
-from pri_agent.messages import Floats, Ints
+from pri_agent.messages import EMPTY, Floats, Ints
 from pri_agent.space.approach import PIXEL, SIDE
 from pri_agent.space.zones import FADED, Zone, Zones, chance, offset
 
@@ -51,20 +51,30 @@ def _bucket(point: complex, reach: float) -> int:
 
 
 @inlined
-def _bucketed(x: Floats, y: Floats, colours: Ints, reach: float) -> tuple[Ints, Points, Ints]:
-    """The points in square buckets: those of bucket b are entries start[b] to start[b + 1]."""
-    start = np.zeros(BUCKETS * BUCKETS + 2, np.int32)
-    home = np.empty(len(x), np.int32)
+def _bucketed(
+    x: Floats, y: Floats, colours: Ints, wanted: int, reach: float
+) -> tuple[Ints, Points, Ints]:
+    """The points in square buckets: those of bucket b are entries start[b] to start[b + 1].
+
+    Only the colours whose bit is set in `wanted` are taken.
+    """
+    start, (home, index) = (
+        np.zeros(BUCKETS * BUCKETS + 2, np.int32),
+        np.empty((2, len(x)), np.int32),
+    )
+    count = 0
     for at in range(len(x)):
-        home[at] = _bucket(complex(x[at], y[at]), reach)
-        start[home[at] + 2] += 1
+        if colours[at] != EMPTY and wanted >> colours[at] & 1:
+            home[count], index[count] = _bucket(complex(x[at], y[at]), reach), at
+            start[home[count] + 2] += 1
+            count += 1
     for bucket in range(2, len(start)):
         start[bucket] += start[bucket - 1]
-    points, channel = np.empty(len(x), np.complex128), np.empty(len(x), np.int32)
-    for at in range(len(x)):
-        slot = start[home[at] + 1]
+    points, channel = np.empty(count, np.complex128), np.empty(count, np.int32)
+    for each in range(count):
+        slot, at = start[home[each] + 1], index[each]
         points[slot], channel[slot] = complex(x[at], y[at]), colours[at]
-        start[home[at] + 1] += 1
+        start[home[each] + 1] += 1
     return start, points, channel
 
 
@@ -190,11 +200,12 @@ def search(
     First come the `Rules`, then the remembered points and things. `handicap` is by action, for the
     first step only. `chart` is a prospect in units of reward, on which the agent now has this pose.
     """
-    reach = 0.5
+    reach, hazards = 0.5, 0
     for zone in zones:
         half = np.sqrt(squared(zone["end"] - zone["start"])) / 2
         reach = max(reach, half + zone["radius"] + FADED * zone["edge"])
-    start, points, channel = _bucketed(x, y, colours, reach)
+        hazards |= (prize_of[zone["primary"]] < 0) << zone["channel"]
+    start, points, channel = _bucketed(x, y, colours, hazards, reach)
     targets, prizes = _targets(prize_of, thing_primary, thing_x, thing_y)
 
     # The beam of each depth has WIDTH places, best first. The last place is for the node at hand.
@@ -216,33 +227,28 @@ def search(
                 if usual == first_outcome[action] and grown == WIDTH and hopeless:
                     continue
                 nodes[-1] = node
-                undecided, reward, likeliest, most = 1.0, 0.0, usual, 0.0
-                for outcome in range(first_outcome[action], usual):
-                    meal, odds = (
-                        -1,
-                        0.0 if outcomes[outcome]["prize"] >= 0 else outcomes[outcome]["leak"],
-                    )
-                    for at in range(
-                        outcomes[outcome]["first_zone"], outcomes[outcome + 1]["first_zone"]
-                    ):
-                        if outcomes[outcome]["prize"] < 0:
+                undecided, reward, likeliest, most = 1.0, 0.0, outcomes[usual], 0.0
+                for index in range(first_outcome[action], usual):
+                    outcome = outcomes[index]
+                    prize = outcome["prize"]
+                    meal, odds = -1, outcome["leak"] * (prize < 0)
+                    for at in range(outcome["first_zone"], outcomes[index + 1]["first_zone"]):
+                        if prize < 0:
                             its = _chance(zones[at], node, reach, start, points, channel)
                             odds += (1 - odds) * its
                         else:
-                            each, its = _meal(
-                                zones[at], node, outcomes[outcome]["prize"], targets, prizes
-                            )
+                            each, its = _meal(zones[at], node, prize, targets, prizes)
                             meal, odds = (each, its) if its > odds else (meal, odds)
                     odds *= undecided
                     if meal >= 0:
                         odds = _eat(new, meal, odds)
-                    reward += odds * outcomes[outcome]["reward"] * (eagerness if meal >= 0 else 1)
+                    reward += odds * outcome["reward"] * (eagerness if meal >= 0 else 1)
                     undecided -= odds
                     if odds > most:
                         likeliest, most = outcome, odds
-                likeliest = usual if undecided > most else likeliest
-                new["place"] += node["facing"] * outcomes[likeliest]["shift"]
-                new["facing"] *= outcomes[likeliest]["spin"]
+                likeliest = outcomes[usual] if undecided > most else likeliest
+                new["place"] += node["facing"] * likeliest["shift"]
+                new["facing"] *= likeliest["spin"]
                 new["outlook"] = _outlook(new, chart, place, facing)
                 reward += undecided * outcomes[usual]["reward"] + new["outlook"] - node["outlook"]
                 if depth == 0:
@@ -253,7 +259,7 @@ def search(
                     new, worth, targets, prizes
                 )
                 if grown < WIDTH or new["hope"] > nodes[first + WIDTH - 1]["hope"]:
-                    new["parent"], new["primary"] = parent, outcomes[likeliest]["primary"]
+                    new["parent"], new["primary"] = parent, likeliest["primary"]
                     grown = _admit(nodes, first, grown, new)
         depth, size, weight = depth + 1, grown, weight * discount
         # Looking further cannot change the choice once all the sequences left start alike.

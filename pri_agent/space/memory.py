@@ -47,7 +47,7 @@ SAME_PLACE, SAME_THING, SAME_CLEARING = 0.45, 1.0, 2.0
 DRIFT = 0.002  # variance that a remembered place gains in a move
 DEEP = 6.0  # variances: a point that was passed through by more than this was not there at all
 INDEX_BITS = (1 << 24) - 1
-APART = 64  # steps between colours, so that no test of them slows the search for the nearest
+APART = 1000  # steps between colours, so that no test of them slows the search for the nearest
 
 
 def with_felt(memory: Memory, point: complex, channel: int) -> Memory:

@@ -69,7 +69,8 @@ class Recall:
 
     def meet(self, context: Points) -> None:
         """Note that the agent stepped ahead in this context."""
-        _count_encounters(context, self._encounters)
+        if min(self._encounters.tolist()) < FAMILIAR:
+            _count_encounters(context, self._encounters)
 
     def fit(self, shift: Points) -> None:
         self._prune()
