@@ -220,7 +220,7 @@ TELLING = {
     "foraging": ("share_of_oracle", None),
     "recovery": ("valence_before", "turns_share_regained"),
     "motivation": ("prey_when_hungry", "prey_when_full"),
-    "ablation": ("valence", "valence_no_memory"),
+    "ablation": ("reached_worse_side", "reached_worse_side_no_memory"),
 }
 
 

@@ -14,6 +14,7 @@ BEARINGS = 96
 SMOOTHING = 1.8  # over 1, since no surface that cells draw is perfectly flat
 EDGE_MARGIN = 0.25  # steps
 COVER = 0.8  # sides: more than half a diagonal, since cells near the eye are placed least well
+MOST_UNPLACED = 0.15  # of what is lit, for the rest of a view to be believed
 SCATTER = 7919  # a prime, to visit the cells in no particular order
 OUTSIDE, HIDDEN, CLEAR = range(3)  # how a place stands to the view
 
@@ -83,11 +84,12 @@ def look(
     room = len(seen) + 1
     points, channel = np.empty(room, np.complex128), np.empty(room, np.int32)
     sightings, depth = np.empty(room, SIGHTING), np.full(BEARINGS, np.inf)
-    count = 0
+    count = unplaced = 0
     for feature in seen:
         cell, colour = divmod(feature, len(radii))
         point, side = cells[cell], sizes[cell]
         if np.isnan(side):
+            unplaced += 1
             continue
         _shade(depth, point, side)
         same, span = count, 2 * radii[colour] + side
@@ -101,6 +103,10 @@ def look(
         else:
             sightings[same]["company"] += 1
             points[same] += (point - points[same]) / sightings[same]["company"]
+
+    # Cells too seldom lit to be placed are mostly at the eye itself, where a thing hides all else.
+    if unplaced > MOST_UNPLACED * len(seen):
+        depth[:] = 0
 
     for at in range(count):
         sighting, point = sightings[at], points[at]

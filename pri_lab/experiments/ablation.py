@@ -54,7 +54,8 @@ def run(study: Study) -> Report:
     for row in rows:
         row.figures = hidden_prey.figures(row) | foraging.shares(row, planner)
     for row in rows[1:]:
-        rows[0].figures[re.sub(r"\W", "_", f"valence {row.arm.name}")] = row.figures["valence"]
+        for key in sorted(row.figures.keys() & {"valence", "reached_worse_side"}):
+            rows[0].figures[re.sub(r"\W", "_", f"{key} {row.arm.name}")] = row.figures[key]
     return Report(MEASURES, rows, partial(_draw, rows), notes, across=True)
 
 
