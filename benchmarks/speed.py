@@ -14,14 +14,14 @@ import timeit
 from pathlib import Path
 
 import numpy as np
-from learning import CYCLES, learner, row
 from scipy.linalg.blas import sger
 from threadpoolctl import threadpool_limits
 
+from pri_agent import Agent
 from pri_sim.files import load_world
 
 PRI = Path(sys.executable).with_name("pri")
-SEEDS = (2000, 2001, 2002)
+SEEDS, CYCLES = (2000, 2001, 2002), 6000
 
 
 def paper_rate() -> float:
@@ -38,8 +38,14 @@ def paper_rate() -> float:
 
 def agent_rate(seed: int) -> float:
     world = load_world("default", "shark", seed)
-    start = time.perf_counter()
-    learner(world, seed)
+    body, agent, start = world.body, Agent(world.body, seed), time.perf_counter()
+    for _ in range(CYCLES):
+        primary, features = world.act(body.action_of[body.index(agent.intend())])
+        seen = None
+        if features is not None:
+            seen = np.zeros((body.cells, body.channels), bool)
+            seen.flat[features] = True
+        agent.experience(body.names[primary], seen)
     return CYCLES / (time.perf_counter() - start)
 
 
@@ -63,6 +69,10 @@ def run(cycles: int, seed: int, options: str) -> tuple[float, float, float]:
         rate = json.load(process.stdout)["cycles_per_second"]
         usage = os.wait4(process.pid, 0)[2]
         return rate, time.perf_counter() - start, usage.ru_maxrss / 1000
+
+
+def row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
 
 
 def main() -> None:
