@@ -154,7 +154,7 @@ def _predecessors(subject: Subject, bump: int) -> list[tuple[Points, Floats]]:
 
 def _in_plane(model: SpaceModel, primary: int) -> tuple[Floats, Floats, Floats]:
     """A primary's signature as points: their x, y and strength."""
-    axis = np.linspace(-REACH, REACH, 31)
+    axis = np.linspace(-REACH, REACH, 19)
     points = (axis[:, None] + 1j * axis).ravel()
     zones = zones_of(model)
     strength = np.zeros(len(points))
